@@ -1,0 +1,1 @@
+"""Accuracy, speed and calibration runs. See docs/benchmarks.md."""

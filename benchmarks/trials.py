@@ -1,0 +1,119 @@
+"""The ways in which the benchmarks teach an extractor, and the data they do it with."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from relshot import Document, read
+
+TASKS = ("ai", "literature", "music", "politics", "science", "scierc", "fire", "semeval")
+FIELDS = Path(__file__).with_name("fields")
+
+
+@dataclass(frozen=True)
+class Trial:
+    group: str
+    examples: list[Document]
+    gold: list[Document]
+    given: bool = True
+    """Whether the extractor gets the gold entities."""
+
+    @property
+    def inputs(self) -> list[Document]:
+        return [replace(d, entities=d.entities if self.given else None) for d in self.gold]
+
+
+def task(tasks: Path, name: str, split: str) -> tuple[list[list[Document]], list[Document]]:
+    """A task's three draws of examples, and its gold documents."""
+    draws = [list(read(tasks / name / f"examples-{draw}.jsonl")) for draw in range(3)]
+    return draws, list(read(tasks / name / f"{split}.jsonl"))
+
+
+def field(name: str) -> tuple[list[Document], list[Document]]:
+    """The examples and tests of one of our own fields. Both are model-written and model-labelled.
+
+    A line is a sentence with `[entity:type]` marks, a bar, and `head label tail` triples.
+    """
+    sections: list[list[Document]] = []
+    for line in (FIELDS / f"{name}.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("#"):
+            sections.append([])
+            continue
+        sentence, facts = line.split(" |")
+        text, entities = "", []
+        for index, piece in enumerate(re.split(r"[][]", sentence)):
+            if index % 2:
+                piece, _, kind = piece.partition(":")
+                entities.append({"start": len(text), "end": len(text) + len(piece), "type": kind})
+            text += piece
+        relations = [
+            {"head": int(head), "tail": int(tail), "label": label}
+            for head, label, tail in re.findall(r"(\d+) (\w+) (\d+)", facts)
+        ]
+        record = {"text": text, "entities": entities, "relations": relations}
+        sections[-1].append(Document.from_dict(record))
+    examples, tests = sections
+    return examples, tests
+
+
+def as_table(
+    documents: list[Document], per_label: int | None = None, seed: int = 0
+) -> list[Document]:
+    """What a table of these documents' relations would teach: positives only."""
+    rows: dict[str, list[tuple[int, int]]] = {}
+    for number, document in enumerate(documents):
+        for index, relation in enumerate(document.relations):
+            rows.setdefault(relation.label, []).append((number, index))
+    rng, kept = random.Random(seed), set()
+    for found in rows.values():
+        kept.update(rng.sample(found, min(per_label or len(found), len(found))))
+    table = []
+    for number, document in enumerate(documents):
+        relations = [r for index, r in enumerate(document.relations) if (number, index) in kept]
+        used = {entity for relation in relations for entity in (relation.head, relation.tail)}
+        entities = [entity for entity in document.entities or () if entity in used]
+        if relations:
+            table.append(replace(document, entities=entities, relations=relations, complete=False))
+    return table
+
+
+def only(documents: list[Document], *labels: str) -> list[Document]:
+    return [replace(d, relations=[r for r in d.relations if r.label in labels]) for d in documents]
+
+
+def selection(tasks: Path) -> Iterator[Trial]:
+    """Trials on data that settings may be chosen on: the tasks' dev sets and our own fields."""
+    for name in TASKS:
+        draws, gold = task(tasks, name, "dev")
+        taught = {r.label for document in draws[0] for r in document.relations}
+        counts = Counter(r.label for d in gold for r in d.relations if r.label in taught)
+        common = [label for label, _ in counts.most_common(4)]
+        yield Trial("pooled", [document for draw in draws for document in draw], gold)
+        yield Trial("one each", as_table(draws[2], 1), gold)
+        yield Trial("single, one", as_table(only(draws[0], common[1]), 1), only(gold, common[1]))
+        trials = [
+            Trial("complete", draws[0], gold),
+            Trial("table", as_table(draws[1]), gold),
+            Trial("three, five", as_table(only(draws[0], *common[1:]), 5), only(gold, *common[1:])),
+            Trial("single, five", as_table(only(draws[0], common[0]), 5), only(gold, common[0])),
+        ]
+        yield from trials
+        if name != "semeval":  # it marks only two of a sentence's nouns
+            yield from map(_from_text, trials)
+    for path in sorted(FIELDS.glob("*.txt")):
+        examples, gold = field(path.stem)
+        trials = [Trial("own", as_table(examples), gold)]
+        trials += [Trial("own one each", as_table(examples, 1, seed), gold) for seed in range(4)]
+        for label in sorted({r.label for document in examples for r in document.relations}):
+            source, wanted = only(examples, label), only(gold, label)
+            trials += [Trial("own single", as_table(source), wanted)]
+            trials += [Trial("own single, one", as_table(source, 1, s), wanted) for s in range(3)]
+        yield from trials
+        yield from map(_from_text, trials)
+
+
+def _from_text(trial: Trial) -> Trial:
+    return replace(trial, group=f"{trial.group}; text", given=False)

@@ -1,0 +1,1 @@
+"""Train the two small probes that `base` and `small` carry. See docs/models.md."""

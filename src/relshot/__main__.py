@@ -1,0 +1,3 @@
+from relshot.cli import main
+
+main()

@@ -1,0 +1,42 @@
+"""Array types and the few operations that entities and relations share."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float32]
+Ints: TypeAlias = NDArray[np.int64]
+Bools: TypeAlias = NDArray[np.bool_]
+
+
+def unit(rows: Floats) -> Floats:
+    """Each row scaled to length 1."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    scaled: Floats = rows / np.maximum(lengths, 1e-6)[:, None]
+    return scaled
+
+
+def span_means(rows: Floats, spans: Ints) -> Floats:
+    """The mean of `rows[start:end]` for each `(start, end)`; zero for an empty span."""
+    positions = np.arange(len(rows))
+    inside = (spans[:, :1] <= positions) & (positions < spans[:, 1:])
+    weights = inside.astype(np.float32)
+    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1)
+    return weights @ rows
+
+
+def one_hot(indexes: Ints, width: int) -> Floats:
+    """A row for each index; a negative index gives a row of zeros."""
+    rows: Floats = (indexes[:, None] == np.arange(width)).astype(np.float32)
+    return rows
+
+
+def softplus(values: Floats) -> Floats:
+    smooth: Floats = np.logaddexp(np.float32(0), values)
+    return smooth
+
+
+def sigmoid(values: Floats) -> Floats:
+    chances: Floats = np.exp(-softplus(-values))
+    return chances

@@ -1,0 +1,90 @@
+"""Tables, progress bars and messages. Users' text is shown as text, never obeyed."""
+
+import logging
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.progress import Progress, TimeElapsedColumn
+from rich.table import Column, Table
+from rich.text import Text
+
+from relshot.documents import Document
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_PAGE = 100  # rows; a long run shows its results as they come
+
+
+def _printable(text: str) -> str:
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def _cell(value: object, style: str = "") -> Text:
+    return Text(_printable(" ".join(str(value).split())), style)
+
+
+@cache
+def _stderr() -> Console:
+    return Console(stderr=True, highlight=False)
+
+
+def _stdout() -> Console:
+    # On a shared terminal one console draws both, so that tables appear above the bar.
+    return _stderr() if sys.stderr.isatty() else Console()
+
+
+def say(message: str) -> None:
+    _stderr().print(Text(_printable(message)), soft_wrap=True)
+
+
+class Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """Yield a function that takes the steps done and in all. Draws only on a terminal."""
+    columns = (*Progress.get_default_columns(), TimeElapsedColumn())
+    with Progress(
+        *columns,
+        console=_stderr(),
+        transient=True,
+        redirect_stdout=False,
+        disable=not sys.stderr.isatty(),
+    ) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total or None)
+
+
+def show_relations(documents: Iterable[Document]) -> None:
+    rows = ((document, relation) for document in documents for relation in document.relations)
+    while page := list(islice(rows, _PAGE)):
+        columns = [Column(name, overflow="fold") for name in ("head", "relation", "tail")]
+        columns += [Column("score", justify="right"), Column("document", overflow="fold")]
+        table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for document, relation in page:
+            table.add_row(
+                _cell(relation.head.text),
+                _cell(relation.label, "cyan"),
+                _cell(relation.tail.text),
+                f"{relation.score:.2f}",
+                _cell(document.id, "dim"),
+            )
+        _stdout().print(table)
+
+
+def show_scores(title: str, scores: Mapping[str, Any]) -> None:
+    figures, counts = ("precision", "recall", "f1"), ("gold", "predicted")
+    columns = [Column(name.replace("f1", "F1"), justify="right") for name in figures + counts]
+    table = Table(Column(title, overflow="fold"), *columns, box=box.SIMPLE_HEAD)
+    rows = [(_cell(label), row) for label, row in scores["relations"].items()]
+    for label, row in [*rows, (_cell("all", "bold"), scores)]:
+        table.add_row(label, *(f"{row[n]:.1f}" for n in figures), *(str(row[n]) for n in counts))
+    _stdout().print(table)

@@ -1,0 +1,1 @@
+"""From text to token states: sentences, windows, models and their runtime."""

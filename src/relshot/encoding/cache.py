@@ -1,0 +1,78 @@
+"""Built graphs on disk. One file holds all that a model needs, so a warm cache needs no network."""
+
+import hashlib
+import logging
+import os
+import zipfile
+from pathlib import Path
+from typing import NamedTuple
+
+from platformdirs import user_cache_path
+
+from relshot.encoding.models import CONFIG, TOKENIZER, WEIGHTS, Model
+from relshot.errors import InputError, ModelError
+from relshot.files import DAMAGED_ZIP, replacing
+
+logger = logging.getLogger(__name__)
+
+
+class Built(NamedTuple):
+    graph: bytes
+    tokenizer: str
+    max_tokens: int
+
+
+def entry(model: Model) -> Path:
+    """The model's file, named after its weights and the code that builds and packs them."""
+    key = hashlib.sha256(model.revision.encode())
+    for source in ("graph.py", "cache.py"):
+        key.update(Path(__file__).with_name(source).read_bytes())
+    folder = Path(os.environ.get("RELSHOT_CACHE") or user_cache_path("relshot"))
+    return folder / f"{Path(model.source).name}-{key.hexdigest()[:24]}.zip"
+
+
+def fetch(model: Model) -> Built:
+    """The built model: from the cache, or built into it if missing or damaged."""
+    path = entry(model)
+    if built := _read(path):
+        return built
+    from filelock import FileLock
+
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            return _read(path) or _build(model, path)  # another process may have just built it
+    except (OSError, InputError) as error:
+        raise ModelError(
+            f"Cannot write the model cache in {path.parent} ({error}). "
+            "Set RELSHOT_CACHE to a writable folder with free space."
+        ) from error
+
+
+def _read(path: Path) -> Built | None:
+    try:
+        with zipfile.ZipFile(path) as archive:  # reading verifies each member's checksum
+            graph, tokenizer, max_tokens = map(archive.read, Built._fields)
+    except DAMAGED_ZIP:
+        return None
+    return Built(graph, tokenizer.decode(), int(max_tokens))
+
+
+def _build(model: Model, path: Path) -> Built:
+    from tokenizers import Tokenizer
+
+    from relshot.encoding import graph
+
+    logger.info("Preparing the model %s, once, in %s", model.name, path.parent)
+    graph.check_supported(model.file(CONFIG))  # before the large download
+    tokenizer_file = model.file(TOKENIZER)
+    try:
+        tokenizer = Tokenizer.from_file(str(tokenizer_file)).to_str()
+    except Exception as error:  # tokenizers raises nothing more specific
+        raise ModelError(f"{tokenizer_file} is damaged. Restore it from its source.") from error
+    content, max_tokens = graph.build(model.file(CONFIG), model.file(WEIGHTS))
+    with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr("graph", content)
+        archive.writestr("tokenizer", tokenizer)
+        archive.writestr("max_tokens", str(max_tokens))
+    return Built(content, tokenizer, max_tokens)

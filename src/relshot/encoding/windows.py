@@ -1,0 +1,152 @@
+"""Cut a document into the windows that the encoder reads, and place entities on their tokens."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from relshot import limits
+from relshot.arrays import Bools, Ints
+from relshot.documents import Entity
+from relshot.encoding.sentences import readable, split_sentences
+from relshot.errors import InputError
+
+MAX_TOKENS = 384
+"""A window's length, its two control tokens included."""
+
+# The tokenizer needs hundreds of bytes a token, so it gets long text in pieces cut at a space.
+_PIECE = re.compile(r".{1,20000}(?= |\Z)|.{1,20000}", re.DOTALL)
+_LINE_ENDS = str.maketrans("\r\n", "  ")
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """A sentence, or one of the overlapping parts of a long one.
+
+    Token arrays include a control token at each end. Spans are `(start, end)`, end exclusive.
+    """
+
+    text: str
+    """The whole document, made readable."""
+    sentence: int
+    ids: Ints
+    offsets: Ints
+    """Each token's span in the document."""
+    starts_word: Bools
+    cut: tuple[bool, bool]
+    """Whether the sentence goes on before and after this window."""
+    core: tuple[float, float]
+    """Positions that lie nearer to this window's middle than to any other's."""
+    entities: Ints
+    """Indexes of the document's entities that lie wholly inside, in text order."""
+    spans: Ints
+    """Those entities' token spans."""
+    n_sentence_entities: int
+    """How many of the document's entities the whole sentence holds."""
+
+    def pairs(self, spans: Ints) -> Ints:
+        """Index pairs `(i, j)`, `i < j`, of the spans that this window, and no other, scores."""
+        first, second = np.triu_indices(len(spans), 1)
+        start = np.minimum(spans[first, 0], spans[second, 0])
+        middle = (start + np.maximum(spans[first, 1], spans[second, 1])) / 2
+        own = (self.core[0] <= middle) & (middle < self.core[1])
+        return np.stack([first[own], second[own]], axis=1)
+
+
+class Splitter:
+    """Makes windows with one model's tokenizer."""
+
+    def __init__(self, tokenizer_json: str, max_tokens: int) -> None:
+        self._tokenizer = Tokenizer.from_str(tokenizer_json)
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._tokenizer.encode_special_tokens = True  # a typed "[SEP]" stays text
+        self._opening, self._closing = self._tokenizer.encode("").ids
+        self._size = min(max_tokens, MAX_TOKENS) - 2
+
+    def windows(
+        self,
+        text: str,
+        entities: Sequence[Entity],
+        origin: str,
+        *,
+        joined: Sequence[tuple[int, int]] = (),
+        min_entities: int = 0,
+    ) -> Iterator[Window]:
+        """The windows of each sentence that holds at least `min_entities`.
+
+        A sentence is never split inside an entity or a `joined` span.
+        """
+        text = readable(text)
+        spans = np.array([(e.start, e.end) for e in entities], dtype=np.int64).reshape(-1, 2)
+        order = np.lexsort((-spans[:, 1], spans[:, 0]))
+        unbroken = np.concatenate([spans, np.array(joined, dtype=np.int64).reshape(-1, 2)])
+        sentences = split_sentences(text, unbroken)
+        members = np.searchsorted(spans[order, 0], sentences).tolist()
+        for number, ((start, end), (low, high)) in enumerate(
+            zip(sentences.tolist(), members, strict=True)
+        ):
+            if high - low < min_entities or (high == low and not text[start:end].strip()):
+                continue
+            inside = order[low:high]
+            tokens = self._tokenize(text, start, end)
+            for window in self._slide(text, number, tokens, inside, spans[inside]):
+                if len(window.entities) > limits.WINDOW_ENTITIES:
+                    raise InputError(
+                        f"{origin}: {len(window.entities)} entities stand in one window, from "
+                        f"character {window.offsets[0, 0]}; the limit is {limits.WINDOW_ENTITIES}. "
+                        "Split that sentence or list fewer entities."
+                    )
+                yield window
+
+    def _tokenize(self, text: str, start: int, end: int) -> Ints:
+        """A row a token: its id, start, end, and 1 if it begins a word."""
+        parts = []
+        for piece in _PIECE.finditer(text, start, end):
+            content, shift = piece[0].translate(_LINE_ENDS), piece.start()
+            encoding = self._tokenizer.encode(content, add_special_tokens=False)
+            words = encoding.word_ids
+            rows = [
+                (token, shift + left + (content[left] == " "), shift + right, word != before)
+                for token, (left, right), word, before in zip(
+                    encoding.ids, encoding.offsets, words, [None, *words], strict=False
+                )
+                if content[left:right].strip()
+            ]
+            parts.append(np.array(rows, dtype=np.int64).reshape(-1, 4))
+        tokens = np.concatenate(parts)
+        # Text that the tokenizer drops entirely still needs a token for its entities.
+        return tokens if len(tokens) else np.array([(self._closing, start, end, 1)])
+
+    def _slide(
+        self, text: str, sentence: int, tokens: Ints, entities: Ints, characters: Ints
+    ) -> Iterator[Window]:
+        total, size = len(tokens), min(self._size, len(tokens))
+        # By overlap; an entity that overlaps no token takes the next one.
+        first = np.searchsorted(tokens[:, 2], characters[:, 0], side="right").clip(max=total - 1)
+        last = np.maximum(np.searchsorted(tokens[:, 1], characters[:, 1]), first + 1)
+        starts = [*range(0, total - size, self._size // 2), total - size]
+        for index, start in enumerate(starts):
+            end = start + size
+            low, high = np.searchsorted(first, (start, end))
+            inside = low + np.flatnonzero(last[low:high] <= end)
+            part = tokens[start:end]
+            opening = (self._opening, part[0, 1], part[0, 1], 1)
+            closing = (self._closing, part[-1, 2], part[-1, 2], 1)
+            part = np.concatenate([[opening], part, [closing]])
+            before = starts[index - 1] if index else -np.inf
+            after = starts[index + 1] if end < total else np.inf
+            yield Window(
+                text=text,
+                sentence=sentence,
+                ids=np.ascontiguousarray(part[:, 0]),
+                offsets=part[:, 1:3],
+                starts_word=part[:, 3].astype(bool),
+                cut=(start > 0, end < total),
+                core=((before - start + size) / 2 + 1, (after - start + size) / 2 + 1),
+                entities=entities[inside],
+                spans=np.stack([first[inside], last[inside]], axis=1) - start + 1,
+                n_sentence_entities=len(entities),
+            )

@@ -1,0 +1,1 @@
+"""Entities that are not given: listed as terms, or learned from the examples."""

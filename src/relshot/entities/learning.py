@@ -1,0 +1,88 @@
+"""Teach a `Finder` from the examples' own entities."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from relshot import linear
+from relshot.arrays import Floats, Ints, sigmoid
+from relshot.encoding.background import background
+from relshot.encoding.encoder import Encoded, Encoder
+from relshot.encoding.windows import Window
+from relshot.entities.finder import PRIOR_WEIGHT, Finder
+from relshot.entities.spans import MAX_WORDS, Spans, candidates, disjoint, overlapping, word_counts
+from relshot.examples import Example, Examples
+
+_PENALTY = 0.1
+_UNLISTED_WEIGHT = 0.3  # of an incomplete example's other spans, some of which are entities
+_UNLISTED_DOUBT = 0.8  # how much of that weight a span loses by looking like an entity
+_FLOOR = -7.0
+_LONGEST = 40  # words
+_BYSTANDERS = 3
+
+# Many examples are sampled, and each kept row weighs for those it stands for.
+_ROWS_A_TYPE = 2_000
+_NEGATIVE_TOKENS = 4_000
+_UNLIKELY_SHARE = 0.02
+_UNPROBED_SHARE = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class SpanRows:
+    rows: linear.Rows
+    priors: Floats
+    """Of the window's listed entities."""
+    bystanders: Ints
+    """Token spans that look like entities but are not listed."""
+
+
+class FinderLearner:
+    """Turns each encoded example window into rows, then all rows into a `Finder`."""
+
+    def __init__(self, encoder: Encoder, examples: Examples, windows: list[Window]) -> None:
+        self._probe, self._types = encoder.mention_probe, examples.types
+        self._numbers = {kind: number for number, kind in enumerate(examples.types)}
+        self._centre = np.concatenate([e.states[1:-1] for e in background(encoder)]).mean(axis=0)
+        lengths = np.concatenate([word_counts(window, window.spans) for window in windows])
+        self._max_words = int(np.clip(np.quantile(lengths, 0.99) + 1, MAX_WORDS, _LONGEST))
+        counts = Counter(entity.type for item in examples.items for entity in item.entities)
+        self._shares = np.array([min(1, _ROWS_A_TYPE / counts[kind]) for kind in examples.types])
+        self._negative_share = min(1, _NEGATIVE_TOKENS / sum(len(w.ids) for w in windows))
+
+    def rows(self, example: Example, encoded: Encoded, rng: np.random.Generator) -> SpanRows:
+        window = encoded.window
+        listed, others = window.spans, candidates(window, self._max_words)
+        others = others[~(others[:, None] == listed).all(axis=2).any(axis=1)]
+        read = Spans.read(encoded, np.concatenate([listed, others]), self._probe)
+        types = [self._numbers[example.entities[index].type] for index in window.entities]
+        prior = read.prior[len(listed) :]
+
+        clashes = overlapping(others, listed) > 0
+        doubtful = _UNLISTED_WEIGHT * (1 - _UNLISTED_DOUBT * sigmoid(prior))
+        weights = np.append(np.ones(len(listed)), np.where(clashes | example.complete, 1, doubtful))
+        likely = np.where(prior > _FLOOR, 1 if self._probe else _UNPROBED_SHARE, _UNLIKELY_SHARE)
+        shares = np.append(self._shares[types], self._negative_share * likely)
+        kept = np.flatnonzero(rng.random(len(shares)) < shares)
+        rows = linear.Rows(
+            read.vectors(kept, self._centre),
+            [types[index : index + 1] for index in kept],
+            (weights / shares)[kept].astype(np.float32),
+            PRIOR_WEIGHT * read.prior[kept],
+        )
+        free = np.flatnonzero(~clashes & (prior > 0))
+        bystanders = others[free[disjoint(others[free], prior[free])[:_BYSTANDERS]]]
+        return SpanRows(rows, read.prior[: len(listed)], bystanders)
+
+    def fit(self, parts: list[SpanRows], threads: int) -> Finder:
+        rows = linear.Rows(
+            np.concatenate([part.rows.vectors for part in parts]),
+            [classes for part in parts for classes in part.rows.classes],
+            np.concatenate([part.rows.weights for part in parts]),
+            np.concatenate([part.rows.prior for part in parts]),
+        )
+        matrix, bias = linear.fit(rows, len(self._types), _PENALTY, threads)
+        # Examples may name what the probe does not expect, such as verbs or pronouns.
+        unexpected = np.quantile(np.concatenate([part.priors for part in parts]), 0.03)
+        floor = min(_FLOOR, float(unexpected)) - 2
+        return Finder(self._types, self._max_words, floor, self._centre, matrix, bias)

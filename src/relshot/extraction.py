@@ -1,0 +1,120 @@
+"""Stream documents through the scorer, window by window on all cores, and put them together."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+
+from relshot import names
+from relshot.arrays import Bools
+from relshot.documents import Document, Entity, Relation
+from relshot.encoding.windows import Splitter, Window
+from relshot.entities.spans import disjoint
+from relshot.entities.terms import Terms
+from relshot.parallel import Progress, ordered_map
+from relshot.scoring import Scored, Scorer
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class _Job:
+    document: Document
+    known: Sequence[Entity]
+    """Its given or listed entities."""
+    wanted: Bools
+    """The learned types to look for."""
+    window: Window | None = None
+    """None ends the document."""
+
+
+def extract(
+    documents: Iterable[Document],
+    splitter: Splitter,
+    scorer: Scorer,
+    types: list[str | None],
+    terms: Terms | None,
+    threads: int,
+    progress: Progress | None,
+) -> Iterator[Document]:
+    # A type with a term list is not also learned. Untyped examples cannot tell which that is.
+    listed = {names.key(kind) for kind in terms.lists} | {""} if terms else set()
+    learned = np.array([names.key(kind or "") not in listed for kind in types])
+
+    def jobs() -> Iterator[_Job]:
+        for document in documents:
+            if document.entities is not None:
+                job = _Job(document, document.entities, np.zeros_like(learned))
+            else:
+                job = _Job(document, terms.find(document.text) if terms else [], learned)
+            least = 0 if job.wanted.any() else 2
+            for window in splitter.windows(
+                document.text, job.known, document.origin, min_entities=least
+            ):
+                yield replace(job, window=window)
+            yield job
+
+    def run(job: _Job) -> tuple[_Job, Scored | None]:
+        return job, scorer.score(job.window, job.known, job.wanted) if job.window else None
+
+    parts: list[Scored] = []
+    for job, scored in ordered_map(run, jobs(), threads):
+        length = len(job.document.text)
+        if progress:
+            progress(int(scored.window.offsets[-1, 1]) if scored else length, length)
+        if scored:
+            parts.append(scored)
+        else:
+            yield _assemble(job, parts)
+            parts = []
+
+
+def _assemble(job: _Job, parts: list[Scored]) -> Document:
+    text = job.document.text
+    entities, relations, skipped = list(job.known), [], 0
+    for _, group in groupby(parts, key=lambda part: part.window.sentence):
+        sentence = list(group)
+        found = _agreed(sentence, text)
+        entities += found.values()
+        count = sentence[0].window.n_sentence_entities + len(found)
+        skipped += count * (count - 1)
+        for part in sentence:
+            n_known = len(part.window.entities)
+            kept = [*part.entities[:n_known]] + [
+                found.get((entity.start, entity.end)) for entity in part.entities[n_known:]
+            ]
+            alive = [index for index, entity in enumerate(kept) if entity]
+            skipped -= 2 * len(part.window.pairs(part.spans[alive]))
+            relations += [
+                Relation(head, tail, label, score)
+                for first, second, label, score in part.links
+                if (head := kept[first]) and (tail := kept[second])
+            ]
+    if skipped:
+        logger.warning(
+            "%s: %d entity pairs lie too far apart to score. Split its longest sentences.",
+            job.document.origin,
+            skipped,
+        )
+    if job.document.entities is None:
+        entities.sort(key=lambda entity: entity.start)
+    relations.sort(key=lambda r: (r.head.start, r.head.end, r.tail.start, r.tail.end, r.label))
+    return replace(
+        job.document,
+        entities=tuple(entities),
+        relations=tuple(relations),
+        complete=False,
+        skipped_pairs=skipped,
+    )
+
+
+def _agreed(sentence: list[Scored], text: str) -> dict[tuple[int, int], Entity]:
+    """The found entities of a sentence by span. Where windows disagree, the surer one wins."""
+    found = [entity for part in sentence for entity in part.entities[len(part.window.entities) :]]
+    if len(sentence) > 1 and found:
+        chances = np.concatenate([part.chances[len(part.window.entities) :] for part in sentence])
+        spans = np.array([(entity.start, entity.end) for entity in found])
+        found = [found[index] for index in disjoint(spans, chances)]
+    return {(e.start, e.end): replace(e, text=text[e.start : e.end]) for e in found}

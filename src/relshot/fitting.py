@@ -1,0 +1,130 @@
+"""From checked examples to a fitted finder and decision, with one encoder pass over them."""
+
+import logging
+import zlib
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from relshot.arrays import Floats
+from relshot.documents import Document
+from relshot.encoding.encoder import Encoder
+from relshot.encoding.windows import Window
+from relshot.entities.finder import Finder
+from relshot.entities.learning import FinderLearner, SpanRows
+from relshot.errors import InputError, Problems, quoted
+from relshot.examples import Example, Examples
+from relshot.fitted import Fitted
+from relshot.parallel import Progress, ordered_map, serial_blas
+from relshot.relations.learning import DecisionLearner, PairRows
+from relshot.relations.pairs import PairReader, pair_chunks
+from relshot.relations.space import view_sums
+
+logger = logging.getLogger(__name__)
+
+
+def fit(
+    encoder: Encoder,
+    examples: Examples,
+    corpus: Iterable[Document] | None,
+    threads: int,
+    progress: Progress | None,
+) -> Fitted:
+    jobs = _windows(encoder, examples)
+    windows = [window for _, window in jobs]
+    with serial_blas:
+        entities = FinderLearner(encoder, examples, windows)
+        relations = DecisionLearner(encoder, examples, windows)
+
+        def read(job: tuple[Example, Window]) -> tuple[SpanRows, PairRows | None]:
+            example, window = job
+            rng = np.random.default_rng(zlib.crc32(window.ids.tobytes()))
+            encoded = encoder.encode(window)
+            spans = entities.rows(example, encoded, rng)
+            return spans, relations.rows(example, encoded, spans.bystanders, rng)
+
+        span_rows, pair_rows = [], []
+        for done, (spans, pairs) in enumerate(ordered_map(read, jobs, threads), start=1):
+            span_rows.append(spans)
+            pair_rows += [pairs] if pairs else []
+            if progress:
+                progress(done, len(jobs))
+        finder = entities.fit(span_rows, threads)
+        del span_rows
+        typical = None if corpus is None else _corpus_sums(encoder, finder, corpus, threads)
+        return Fitted(finder, *relations.fit(pair_rows, typical, threads))
+
+
+def _windows(encoder: Encoder, examples: Examples) -> list[tuple[Example, Window]]:
+    """Every example's windows. Sentences that a listed pair straddles are read as one."""
+    problems, jobs, far, taught = Problems(), [], [], set[int]()
+    for example in examples.items:
+        with problems.gather():
+            entities = example.entities
+            joined = [(entities[min(p)].start, entities[max(p)].end) for p in example.links]
+            windows = list(
+                encoder.splitter.windows(
+                    example.text,
+                    entities,
+                    example.origin,
+                    joined=joined,
+                    min_entities=0 if example.complete else 1,
+                )
+            )
+            jobs += [(example, window) for window in windows]
+            homes: dict[int, set[int]] = {}
+            for number, window in enumerate(windows):
+                for index in window.entities.tolist():
+                    homes.setdefault(index, set()).add(number)
+            for (head, tail), labels in example.links.items():
+                if homes.get(head, set()) & homes.get(tail, set()):
+                    taught.update(labels)
+                else:
+                    far.append((example, labels))
+    problems.raise_any()
+    for example, labels in far:
+        problems += [
+            f"{example.origin}: the entities of {quoted(examples.labels[label])} lie too far apart "
+            "to read together, and it has no other example. Add one in a single sentence."
+            for label in labels
+            if label not in taught
+        ]
+    problems.raise_any()
+    if far:
+        logger.warning(
+            "%d example pairs lie too far apart to learn from; one is in %s.",
+            len(far),
+            far[0][0].origin,
+        )
+    return jobs
+
+
+def _corpus_sums(
+    encoder: Encoder, finder: Finder, corpus: Iterable[Document], threads: int
+) -> tuple[Floats, int]:
+    """The summed views of the corpus's candidate pairs, and their number."""
+    every_type = np.ones(len(finder.types), dtype=bool)
+
+    def windows() -> Iterator[tuple[Window, bool]]:
+        for document in corpus:
+            given = document.entities is not None
+            for window in encoder.splitter.windows(
+                document.text, document.entities or (), document.origin, min_entities=2 * given
+            ):
+                yield window, given
+
+    def read(job: tuple[Window, bool]) -> list[tuple[Floats, int]]:
+        window, given = job
+        encoded, spans = encoder.encode(window), window.spans
+        if not given:
+            spans = finder.find(encoded, encoder.mention_probe, spans, every_type).spans
+        reader = PairReader(encoded, spans, encoder.pair_probe)
+        return [(view_sums(reader.read(c)), len(c)) for c in pair_chunks(window.pairs(spans))]
+
+    total, count = np.zeros(1), 0
+    for chunks in ordered_map(read, windows(), threads):
+        for sums, size in chunks:
+            total, count = total + sums, count + size
+    if not count:
+        raise InputError("The corpus has no sentence with two entities. Give more text, or none.")
+    return total.astype(np.float32), count

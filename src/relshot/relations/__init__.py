@@ -1,0 +1,1 @@
+"""Candidate pairs, and the decision between their relations and none."""

@@ -1,0 +1,108 @@
+"""Read ordered pairs of entities off one encoded window."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from relshot.arrays import Floats, Ints, one_hot, span_means
+from relshot.encoding.encoder import Encoded, Session
+
+_GAPS = np.array([1, 2, 3, 5, 8, 12, 20, 32])  # tokens between the two entities
+_CROWDS = np.array([1, 2, 3, 6])  # other entities between them
+_CHUNK = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Pairs:
+    """Views of ordered pairs, one row a pair."""
+
+    head: Floats
+    tail: Floats
+    between: Floats
+    """The mean state of the words between the two entities."""
+    attention: Floats
+    """How much each attention head looks from head to tail, then from tail to head."""
+    layout: Floats
+    """Distance, entities between and nesting: overall, and for each order."""
+    order: Floats
+    """1 if the head comes first, else -1."""
+    hidden: Floats
+    """The pair probe's summary. It has no columns, and the three logits are 0, without a probe."""
+    stated: Floats
+    """Log odds that the sentence links the two in any way."""
+    denied: Floats
+    """Log odds that such a link is denied or hypothetical."""
+    agent: Floats
+    """Log odds that the head acts on the tail, whatever the voice."""
+
+    def __len__(self) -> int:
+        return len(self.head)
+
+    def __getitem__(self, rows: Ints | slice) -> "Pairs":
+        return Pairs(*(getattr(self, view.name)[rows] for view in fields(self)))
+
+    @staticmethod
+    def join(parts: Sequence["Pairs"]) -> "Pairs":
+        views = ([getattr(part, view.name) for part in parts] for view in fields(Pairs))
+        return Pairs(*map(np.concatenate, views))
+
+
+def both_orders(pairs: Ints) -> Ints:
+    """Each index pair followed by its reverse, so that row `n ^ 1` is row `n` turned round."""
+    return np.stack([pairs, pairs[:, ::-1]], axis=1).reshape(-1, 2)
+
+
+def pair_chunks(pairs: Ints) -> Iterator[Ints]:
+    """The pairs in `both_orders`, a bounded number at a time."""
+    for start in range(0, len(pairs), _CHUNK):
+        yield both_orders(pairs[start : start + _CHUNK])
+
+
+def probe_context(attention: Floats, layout: Floats) -> Floats:
+    """The pair probe's view of a pair's grammar, which names no word."""
+    return np.concatenate([np.log(attention + 1e-3) / 2 + 2.3, layout], axis=1)
+
+
+class PairReader:
+    """Pools a window's entities once, then reads any number of their pairs."""
+
+    def __init__(self, encoded: Encoded, spans: Ints, probe: Session | None) -> None:
+        self._states, self._spans, self._probe = encoded.states, spans, probe
+        pooling = span_means(np.eye(len(encoded.states), dtype=np.float32), spans)
+        self._entities = pooling @ encoded.states
+        heads, tokens, _ = encoded.attention.shape
+        received = encoded.attention.reshape(-1, tokens) @ np.sign(pooling).T
+        self._attention = (pooling @ received.reshape(heads, tokens, len(spans))).transpose(1, 2, 0)
+
+    def read(self, pairs: Ints) -> Pairs:
+        """`pairs` holds rows of a head's and a tail's index."""
+        head, tail = pairs.T
+        (head_start, head_end), (tail_start, tail_end) = self._spans[head].T, self._spans[tail].T
+        left, right = np.minimum(head_end, tail_end), np.maximum(head_start, tail_start)
+        first = (head_start < tail_start) | ((head_start == tail_start) & (head_end > tail_end))
+        crowd = (left[:, None] <= self._spans[:, 0]) & (self._spans[:, 1] <= right[:, None])
+        layout = np.concatenate(
+            [
+                one_hot(np.digitize(right - left, _GAPS), len(_GAPS) + 1),
+                one_hot(np.digitize(crowd.sum(axis=1), _CROWDS), len(_CROWDS) + 1),
+                (right < left)[:, None].astype(np.float32),
+            ],
+            axis=1,
+        )
+        layout = np.concatenate([layout, layout * first[:, None], layout * ~first[:, None]], axis=1)
+        # With no word between, the two tokens at the joint stand in.
+        gap = np.where(right > left, [left, right], [left - 1, left + 1]).T
+        between = span_means(self._states, gap)
+        attention = np.concatenate([self._attention[head, tail], self._attention[tail, head]], 1)
+
+        hidden = np.zeros((len(pairs), 0), dtype=np.float32)
+        logits = np.zeros((len(pairs), 3), dtype=np.float32)
+        if self._probe:
+            context = probe_context(attention, layout)
+            hidden, logits = self._probe(
+                entities=self._entities, pairs=pairs, between=between, context=context
+            )
+        order = np.where(first, 1, -1).astype(np.float32)
+        entities = self._entities[head], self._entities[tail]
+        return Pairs(*entities, between, attention, layout, order, hidden, *logits.T)

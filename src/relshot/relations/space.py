@@ -1,0 +1,60 @@
+"""One vector for each pair: its views centred, scaled and laid side by side."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from relshot.arrays import Floats, Ints, one_hot, unit
+from relshot.relations.pairs import Pairs
+
+WEIGHTS = {
+    "head": 1.2,
+    "tail": 1.2,
+    "between": 1.4,
+    "attention": 1.0,
+    "hidden": 1.3,
+    "ordered": 0.6,
+    "layout": 0.35,
+    "agent": 0.7,
+    "types": 1.0,
+}
+
+
+def centred_views(pairs: Pairs) -> dict[str, Floats]:
+    """The views that mean little until the typical pair is subtracted from them."""
+    return {
+        "head": pairs.head,
+        "tail": pairs.tail,
+        "between": pairs.between,
+        "attention": np.sqrt(pairs.attention),
+        "hidden": pairs.hidden,
+    }
+
+
+def view_sums(pairs: Pairs) -> Floats:
+    return np.concatenate([view.sum(axis=0) for view in centred_views(pairs).values()])
+
+
+@dataclass(frozen=True)
+class PairSpace:
+    centre: Floats
+    """The typical pair: the centred views' means, end to end."""
+    type_columns: Ints
+    """For each entity type its column, or -1 for none."""
+    pair_columns: Ints
+    """The same for each head's and tail's column; its last row and column hold -1."""
+
+    def vectors(self, pairs: Pairs, types: Ints) -> Floats:
+        """`types` holds each pair's head type and tail type."""
+        views, start = {}, 0
+        for name, view in centred_views(pairs).items():
+            views[name] = unit(view - self.centre[start : start + view.shape[1]])
+            start += view.shape[1]
+        views["ordered"] = views["between"] * pairs.order[:, None]
+        views["layout"] = pairs.layout
+        views["agent"] = np.tanh(pairs.agent / 3)[:, None]
+        head, tail = self.type_columns[types].T
+        n_types, n_pairs = len(self.pair_columns) - 1, int(self.pair_columns.max()) + 1
+        both = one_hot(self.pair_columns[head, tail], n_pairs)
+        views["types"] = np.hstack([one_hot(head, n_types), one_hot(tail, n_types), both])
+        return np.hstack([WEIGHTS[name] * view for name, view in views.items()])
