@@ -35,7 +35,7 @@ def _documents(data: Path) -> list[tuple[str, Document]]:
     records = {
         "redocred": wiki,
         "materials": materials,
-        "fewrel": sources.fewrel(data, 200),
+        "fewrel": sources.fewrel(data / "fewrel/train_wiki.json", 200),
         "grammar": grammar.sentences(14_000, names, substances),
     }
     return [(name, Document.from_dict(r)) for name, found in records.items() for r in found]

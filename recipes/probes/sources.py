@@ -94,8 +94,8 @@ def materials(data: Path) -> Iterator[Record]:
                 }
 
 
-def fewrel(data: Path, per_relation: int) -> Iterator[Record]:
-    for label, instances in json.loads((data / "fewrel/train_wiki.json").read_bytes()).items():
+def fewrel(file: Path, per_relation: int) -> Iterator[Record]:
+    for label, instances in json.loads(file.read_bytes()).items():
         for instance in instances[:per_relation]:
             text, spans = _detokenize(instance["tokens"])
             places = [instance[role][2][0] for role in "ht"]

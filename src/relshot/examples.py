@@ -65,6 +65,10 @@ def check_examples(source: Documents, schema: Schema) -> Examples:
 
 
 def _documents(source: Documents) -> list[Document]:
+    if isinstance(source, str):
+        raise InputError(
+            f"Expected examples, but got {quoted(source)}. For a file, pass read(path)."
+        )
     problems, documents = Problems(), []
     with problems.gather():  # a reader raises from inside the loop
         for number, item in enumerate(each(source), start=1):

@@ -18,6 +18,9 @@ from relshot.scoring import Scored, Scorer
 
 logger = logging.getLogger(__name__)
 
+_SURE = 0.5  # A found entity less likely than this is listed only if a relation uses it.
+_Span = tuple[int, int]
+
 
 @dataclass(frozen=True, slots=True)
 class _Job:
@@ -73,11 +76,12 @@ def extract(
 
 def _assemble(job: _Job, parts: list[Scored]) -> Document:
     text = job.document.text
-    entities, relations, skipped = list(job.known), [], 0
+    entities, doubtful, relations, skipped = list(job.known), [], [], 0
     for _, group in groupby(parts, key=lambda part: part.window.sentence):
         sentence = list(group)
-        found = _agreed(sentence, text)
+        found, chances = _agreed(sentence, text)
         entities += found.values()
+        doubtful += [found[span] for span, chance in chances.items() if chance < _SURE]
         count = sentence[0].window.n_sentence_entities + len(found)
         skipped += count * (count - 1)
         for part in sentence:
@@ -99,7 +103,8 @@ def _assemble(job: _Job, parts: list[Scored]) -> Document:
             skipped,
         )
     if job.document.entities is None:
-        entities.sort(key=lambda entity: entity.start)
+        idle = set(doubtful) - {entity for r in relations for entity in (r.head, r.tail)}
+        entities = sorted(set(entities) - idle, key=lambda entity: entity.start)
     relations.sort(key=lambda r: (r.head.start, r.head.end, r.tail.start, r.tail.end, r.label))
     return replace(
         job.document,
@@ -110,11 +115,11 @@ def _assemble(job: _Job, parts: list[Scored]) -> Document:
     )
 
 
-def _agreed(sentence: list[Scored], text: str) -> dict[tuple[int, int], Entity]:
-    """The found entities of a sentence by span. Where windows disagree, the surer one wins."""
+def _agreed(sentence: list[Scored], text: str) -> tuple[dict[_Span, Entity], dict[_Span, float]]:
+    """A sentence's found entities and their chances. Where windows disagree, the surer wins."""
     found = [entity for part in sentence for entity in part.entities[len(part.window.entities) :]]
-    if len(sentence) > 1 and found:
-        chances = np.concatenate([part.chances[len(part.window.entities) :] for part in sentence])
-        spans = np.array([(entity.start, entity.end) for entity in found])
-        found = [found[index] for index in disjoint(spans, chances)]
-    return {(e.start, e.end): replace(e, text=text[e.start : e.end]) for e in found}
+    chances = np.concatenate([part.chances[len(part.window.entities) :] for part in sentence])
+    spans = [(entity.start, entity.end) for entity in found]
+    kept = disjoint(np.array(spans), chances).tolist() if found else []
+    entities = {spans[n]: replace(found[n], text=text[slice(*spans[n])]) for n in kept}
+    return entities, {spans[n]: chances[n] for n in kept}

@@ -40,8 +40,7 @@ def fit(
             example, window = job
             rng = np.random.default_rng(zlib.crc32(window.ids.tobytes()))
             encoded = encoder.encode(window)
-            spans = entities.rows(example, encoded, rng)
-            return spans, relations.rows(example, encoded, spans.bystanders, rng)
+            return entities.rows(example, encoded, rng), relations.rows(example, encoded, rng)
 
         span_rows, pair_rows = [], []
         for done, (spans, pairs) in enumerate(ordered_map(read, jobs, threads), start=1):

@@ -28,6 +28,15 @@ class Rows:
     prior: Floats
     """Log odds against "none" that are known beforehand and added to every class."""
 
+    @staticmethod
+    def join(parts: Sequence["Rows"]) -> "Rows":
+        return Rows(
+            np.concatenate([part.vectors for part in parts]),
+            [classes for part in parts for classes in part.classes],
+            np.concatenate([part.weights for part in parts]),
+            np.concatenate([part.prior for part in parts]),
+        )
+
 
 def fit(rows: Rows, n_classes: int, penalty: float, threads: int) -> tuple[Floats, Floats]:
     """A matrix and a bias; `vectors @ matrix + bias + prior` is each class's log odds to "none"."""

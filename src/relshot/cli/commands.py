@@ -52,7 +52,7 @@ def _relshot(
 @app.command()
 def extract(
     docs: Annotated[
-        list[Path], Argument(metavar="DOCS...", help="Text files, JSON Lines, or CSV tables.")
+        list[Path], Argument(metavar="DOCS", help="Text files, JSON Lines, or CSV tables.")
     ],
     examples: options.Examples = None,
     extractor: options.Saved = None,
@@ -98,8 +98,8 @@ def extract(
         elif sys.stdout.isatty():
             terminal.show_relations(results)
         else:
-            jsonl.write(results, sys.stdout.buffer)
-            sys.stdout.flush()
+            with terminal.pipe() as stream:
+                jsonl.write(results, stream)
     if sys.stderr.isatty() or tally.skipped:
         terminal.say(tally.summary())
 
@@ -174,7 +174,8 @@ def evaluate(
         for name, scores in report.items():
             terminal.show_scores(name.replace("_", " "), scores)
     else:
-        print(json.dumps(report), flush=True)
+        with terminal.pipe() as stream:
+            stream.write(json.dumps(report).encode() + b"\n")
     if not all(document.complete for document in documents):
         terminal.say(f"warning: {gold} may not list every relation, so precision may be higher.")
     taught = {example.text for example in fitted.examples}

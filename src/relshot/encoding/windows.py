@@ -18,6 +18,7 @@ MAX_TOKENS = 384
 
 # The tokenizer needs hundreds of bytes a token, so it gets long text in pieces cut at a space.
 _PIECE = re.compile(r".{1,20000}(?= |\Z)|.{1,20000}", re.DOTALL)
+_ACCENTS = re.compile("[\u0300-\u036f]+")
 _LINE_ENDS = str.maketrans("\r\n", "  ")
 
 
@@ -117,6 +118,12 @@ class Splitter:
             ]
             parts.append(np.array(rows, dtype=np.int64).reshape(-1, 4))
         tokens = np.concatenate(parts)
+        # An uncased tokenizer drops accents, but a word's last one still belongs to it.
+        for accents in _ACCENTS.finditer(text, start, end):
+            before = np.searchsorted(tokens[:, 1], accents.start()) - 1
+            if before >= 0 and tokens[before, 2] == accents.start():
+                following = tokens[before + 1 : before + 2, 1]
+                tokens[before, 2] = following.min(initial=accents.end())
         # Text that the tokenizer drops entirely still needs a token for its entities.
         return tokens if len(tokens) else np.array([(self._closing, start, end, 1)])
 

@@ -8,10 +8,10 @@ from relshot.arrays import Bools, Floats, Ints, sigmoid
 from relshot.encoding.encoder import Encoded, Session
 from relshot.entities.spans import Spans, candidates, disjoint, overlapping
 
-PRIOR_WEIGHT = 0.5
+PRIOR_WEIGHT = 0.4
 """How far the probe's opinion counts before any example does."""
 
-_MIN_CHANCE = 0.3
+_MIN_CHANCE = 0.15
 
 
 @dataclass(frozen=True, slots=True)

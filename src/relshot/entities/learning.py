@@ -1,25 +1,26 @@
 """Teach a `Finder` from the examples' own entities."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from relshot import linear
-from relshot.arrays import Floats, Ints, sigmoid
+from relshot.arrays import Floats, sigmoid
 from relshot.encoding.background import background
 from relshot.encoding.encoder import Encoded, Encoder
 from relshot.encoding.windows import Window
 from relshot.entities.finder import PRIOR_WEIGHT, Finder
-from relshot.entities.spans import MAX_WORDS, Spans, candidates, disjoint, overlapping, word_counts
+from relshot.entities.spans import MAX_WORDS, Spans, candidates, overlapping, word_counts
 from relshot.examples import Example, Examples
 
 _PENALTY = 0.1
 _UNLISTED_WEIGHT = 0.3  # of an incomplete example's other spans, some of which are entities
-_UNLISTED_DOUBT = 0.8  # how much of that weight a span loses by looking like an entity
+_UNLISTED_DOUBT = 0.9  # how much of that weight a span loses by looking like an entity
+_EVERYDAY_WEIGHT = 0.5  # of all everyday phrases together, for each listed entity
 _FLOOR = -7.0
 _LONGEST = 40  # words
-_BYSTANDERS = 3
 
 # Many examples are sampled, and each kept row weighs for those it stands for.
 _ROWS_A_TYPE = 2_000
@@ -33,8 +34,20 @@ class SpanRows:
     rows: linear.Rows
     priors: Floats
     """Of the window's listed entities."""
-    bystanders: Ints
-    """Token spans that look like entities but are not listed."""
+
+
+@lru_cache(maxsize=2)
+def _everyday_phrases(encoder: Encoder) -> tuple[Floats, linear.Rows]:
+    """The mean token state of the everyday sentences, and their noun phrases as non-entities."""
+    centre = np.concatenate([e.states[1:-1] for e in background(encoder)]).mean(axis=0)
+    parts = []
+    for encoded in background(encoder):
+        read = Spans.read(encoded, candidates(encoded.window, 3), encoder.mention_probe)
+        chosen = np.argsort(-read.prior, kind="stable")[:3]
+        ones = np.ones(len(chosen), dtype=np.float32)
+        prior = PRIOR_WEIGHT * read.prior[chosen]
+        parts.append(linear.Rows(read.vectors(chosen, centre), [()] * len(chosen), ones, prior))
+    return centre, linear.Rows.join(parts)
 
 
 class FinderLearner:
@@ -43,7 +56,7 @@ class FinderLearner:
     def __init__(self, encoder: Encoder, examples: Examples, windows: list[Window]) -> None:
         self._probe, self._types = encoder.mention_probe, examples.types
         self._numbers = {kind: number for number, kind in enumerate(examples.types)}
-        self._centre = np.concatenate([e.states[1:-1] for e in background(encoder)]).mean(axis=0)
+        self._centre, self._everyday = _everyday_phrases(encoder)
         lengths = np.concatenate([word_counts(window, window.spans) for window in windows])
         self._max_words = int(np.clip(np.quantile(lengths, 0.99) + 1, MAX_WORDS, _LONGEST))
         counts = Counter(entity.type for item in examples.items for entity in item.entities)
@@ -70,19 +83,15 @@ class FinderLearner:
             (weights / shares)[kept].astype(np.float32),
             PRIOR_WEIGHT * read.prior[kept],
         )
-        free = np.flatnonzero(~clashes & (prior > 0))
-        bystanders = others[free[disjoint(others[free], prior[free])[:_BYSTANDERS]]]
-        return SpanRows(rows, read.prior[: len(listed)], bystanders)
+        return SpanRows(rows, read.prior[: len(listed)])
 
     def fit(self, parts: list[SpanRows], threads: int) -> Finder:
-        rows = linear.Rows(
-            np.concatenate([part.rows.vectors for part in parts]),
-            [classes for part in parts for classes in part.rows.classes],
-            np.concatenate([part.rows.weights for part in parts]),
-            np.concatenate([part.rows.prior for part in parts]),
-        )
+        priors = np.concatenate([part.priors for part in parts])
+        weight = _EVERYDAY_WEIGHT * min(len(priors), 40) / len(self._everyday.weights)
+        everyday = replace(self._everyday, weights=weight * self._everyday.weights)
+        rows = linear.Rows.join([everyday, *(part.rows for part in parts)])
         matrix, bias = linear.fit(rows, len(self._types), _PENALTY, threads)
         # Examples may name what the probe does not expect, such as verbs or pronouns.
-        unexpected = np.quantile(np.concatenate([part.priors for part in parts]), 0.03)
+        unexpected = np.quantile(priors, 0.03)
         floor = min(_FLOOR, float(unexpected)) - 2
         return Finder(self._types, self._max_words, floor, self._centre, matrix, bias)

@@ -18,9 +18,9 @@ def candidates(window: Window, max_words: int) -> Ints:
     edges = np.concatenate([[1], inner])
     edges = edges[int(window.cut[0]) : len(edges) - int(window.cut[1])]  # a cut may halve a word
     first, length = np.indices((len(edges), max_words)).reshape(2, -1)
-    last = first + length + 1
-    fits = last < len(edges)
-    return np.stack([edges[first[fits]], edges[last[fits]]], axis=1)
+    runs = np.stack([first, first + length + 1], axis=1)
+    spans: Ints = edges[runs[runs[:, 1] < len(edges)]]
+    return spans
 
 
 def word_counts(window: Window, spans: Ints) -> Ints:

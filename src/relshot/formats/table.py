@@ -29,12 +29,19 @@ def read(path: Path, relations: bool) -> Iterator[Document]:
 
 
 def _find_header(lines: io.StringIO, path: Path) -> tuple[int, str, list[str]]:
-    """Read up to the header, passing over any title above it."""
+    """Read up to the header, passing over any title above it, which may itself say "text"."""
+    first, position = None, 0
     for number, line in enumerate(islice(lines, _HEADER_WITHIN), start=1):
         splits = [(next(csv.reader([line], delimiter=mark)), mark) for mark in _DELIMITERS]
         for cells, delimiter in splits:
-            if "text" in (names.key(cell.strip(' "')) for cell in cells):
+            keys = {names.key(cell.strip(' "')) for cell in cells}
+            if keys >= {"text", "head", "tail"}:
                 return number, delimiter, cells
+            if "text" in keys and not first:
+                first, position = (number, delimiter, cells), lines.tell()
+    if first:
+        lines.seek(position)
+        return first
     raise InputError(
         f"{path}, line 1: no header with a column 'text'. Start the table with the line "
         "text,head,tail,relation (for examples) or text (for documents)."

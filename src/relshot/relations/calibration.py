@@ -4,22 +4,22 @@ import numpy as np
 
 from relshot.arrays import Floats
 
-THRESHOLD = 0.25
+THRESHOLD = 0.2
 
 # For each kind of evidence, its weight in the log odds with one example and with very many.
 # `python -m benchmarks.calibrate` chooses them.
 WEIGHTS = {
-    "margin": (1.3, 0.43),
-    "rivals": (0.0, -1.3),
-    "reverse": (-0.4, -0.7),
-    "likeness": (7.7, 1.9),
-    "stated": (0.15, 0.2),
-    "denied": (-0.6, -0.27),
-    "entities": (1.0, 1.0),
-    "found": (0.0, 0.0),
-    "examples": (-0.07, -0.07),
-    "relations": (1.0, 1.0),
-    "constant": (-3.0, -3.1),
+    "margin": (2.00, 0.22),
+    "rivals": (-0.11, -1.13),
+    "reverse": (-0.38, -0.46),
+    "likeness": (1.86, 1.88),
+    "stated": (0.32, 0.11),
+    "denied": (-2.00, -2.00),
+    "entities": (0.38, 0.84),
+    "found": (0.98, 0.35),
+    "examples": (-0.39, 0.12),
+    "relations": (3.71, 0.20),
+    "constant": (0.36, -2.72),
 }
 
 

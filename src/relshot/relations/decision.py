@@ -10,6 +10,7 @@ from relshot.relations.calibration import WEIGHTS
 from relshot.relations.pairs import Pairs
 
 _RULED_OUT = -1e4
+_CLEAR_DENIAL = 1.5  # log odds; weaker signs of denial are common in true statements
 # Calibration was measured up to these sizes, and is not extrapolated.
 _MOST_EXAMPLES, _MOST_RELATIONS = 64, 24
 
@@ -24,6 +25,7 @@ class Decision:
     prototypes: Floats
     """The mean direction of each relation's examples, a column each."""
     counts: Floats
+    """Each relation's examples; a rare one is counted as if it had more."""
     affirmed: Floats
     """The share of each relation's examples that are not themselves denials."""
     symmetric: Bools
@@ -52,7 +54,7 @@ class Decision:
             "reverse": softplus(margins[turned] - margins) * ~self.mutual,
             "likeness": unit(vectors) @ self.prototypes,
             "stated": pairs.stated.clip(-8, 4)[:, None],
-            "denied": softplus(pairs.denied)[:, None] * self.affirmed,
+            "denied": softplus(pairs.denied - _CLEAR_DENIAL)[:, None] * self.affirmed,
             "entities": np.log(chances).sum(axis=1, keepdims=True),
             "found": (chances < 1).mean(axis=1, keepdims=True, dtype=np.float32),
             "examples": np.log(np.minimum(self.counts, _MOST_EXAMPLES)),

@@ -19,15 +19,16 @@ from relshot.relations.space import PairSpace, view_sums
 
 _PENALTY = 0.3
 
-# Weights of negatives, where an example of a relation weighs 1.
-_MARKED = 1.0  # marked "none"
-_REVERSED = 1.0  # an example turned round
+# Weights of negatives. An example, its reverse and a pair marked "none" weigh 1.
 _UNRELATED = 0.3  # unlisted in a complete example
 _UNKNOWN = 0.5  # unlisted in an incomplete one, times the chance that nothing links the pair
-_BYSTANDER = 0.3  # a listed entity with some other noun phrase of its sentence
 _REWORDED = 0.5  # an example with an everyday sentence's words between its entities
 
-_BACKGROUND_PAIRS = 8  # the everyday sentences count as this many pairs in the centre
+# A relation with under a quarter of the commonest one's examples would never win, so its odds
+# are raised as if it had that many.
+_RARE_SHARE = 0.25
+
+_BACKGROUND_PAIRS = 2  # the everyday sentences count as this many pairs in the centre
 _UNLISTED_PAIRS = 20_000  # past this many they are sampled, each weighing for those left out
 _MOST_TYPES, _MOST_TYPE_PAIRS = 128, 512  # the commonest become features
 
@@ -54,48 +55,29 @@ class DecisionLearner:
         self._probe, self._examples = encoder.pair_probe, examples
         self._everyday = _everyday_pairs(encoder)
         self._numbers = {kind: number for number, kind in enumerate(examples.types)}
-        pairs = sum((len(window.spans) + 1) ** 2 for window in windows)
+        pairs = sum(len(window.spans) ** 2 for window in windows)
         self._share = min(1, _UNLISTED_PAIRS / pairs)
 
-    def rows(
-        self, example: Example, encoded: Encoded, bystanders: Ints, rng: np.random.Generator
-    ) -> PairRows | None:
+    def rows(self, example: Example, encoded: Encoded, rng: np.random.Generator) -> PairRows | None:
         window = encoded.window
-        n_listed, places = len(window.spans), window.entities.tolist()
-        if example.complete:
-            bystanders = bystanders[:0]
-        spans = np.concatenate([window.spans, bystanders])
-        # A bystander stands for a phrase that the finder mistakes for one of the user's types.
-        types = [self._numbers[example.entities[index].type] for index in places]
-        types += rng.integers(len(self._numbers), size=len(bystanders)).tolist()
-        places += [-1] * len(bystanders)
-
-        candidates = window.pairs(spans)
-        candidates = both_orders(candidates[candidates[:, 0] < n_listed])
-        chosen, classes, weights, unsure = [], [], [], []
-        for (head, tail), draw in zip(
-            candidates.tolist(), rng.random(len(candidates)), strict=True
-        ):
-            given = example.links.get((places[head], places[tail]))
-            known = given is not None or bool(example.links.get((places[tail], places[head])))
-            if known:
-                weight = 1.0 if given else _REVERSED if given is None else _MARKED
-            elif draw >= self._share:
-                continue
-            elif max(head, tail) >= n_listed:
-                weight = _BYSTANDER / self._share
-            else:
-                weight = (_UNRELATED if example.complete else _UNKNOWN) / self._share
-            chosen.append((head, tail))
-            classes.append(given or ())
-            weights.append(weight)
-            unsure.append(not known and not example.complete)
-        if not chosen:
+        candidates = both_orders(window.pairs(window.spans))
+        listed = window.entities[candidates].tolist()
+        given = [example.links.get((head, tail)) for head, tail in listed]
+        known = np.array(
+            [found is not None or bool(given[row ^ 1]) for row, found in enumerate(given)], bool
+        )
+        kept = np.flatnonzero(known | (rng.random(len(known)) < self._share))
+        if not len(kept):
             return None
-        pairs = PairReader(encoded, spans, self._probe).read(np.array(chosen))
-        trust = np.where(unsure, sigmoid(-pairs.stated), 1)
-        trusted = np.array(weights, dtype=np.float32) * trust
-        return PairRows(pairs, np.array(types)[chosen], classes, trusted)
+        pairs = PairReader(encoded, window.spans, self._probe).read(candidates[kept])
+        unlisted = _UNRELATED if example.complete else _UNKNOWN * sigmoid(-pairs.stated)
+        types = np.array([self._numbers[example.entities[n].type] for n in window.entities])
+        return PairRows(
+            pairs,
+            types[candidates[kept]],
+            [given[row] or () for row in kept],
+            np.where(known[kept], 1, unlisted / self._share).astype(np.float32),
+        )
 
     def fit(
         self, parts: list[PairRows], corpus: tuple[Floats, int] | None, threads: int
@@ -117,12 +99,13 @@ class DecisionLearner:
             for label in found:
                 members[label].append(row)
                 companions[label, found] = True
-        counts = np.array([len(found) for found in members], dtype=np.float32)
+        sizes = np.array([len(found) for found in members], dtype=np.float32)
+        counts = np.maximum(sizes, _RARE_SHARE * sizes.max())
         specs = map(self._examples.schema.get, labels)
         return space, Decision(
             labels=labels,
             matrix=matrix,
-            bias=bias,
+            bias=bias + np.log(counts / sizes),
             prototypes=unit(np.array([unit(vectors[found]).sum(axis=0) for found in members])).T,
             counts=counts,
             affirmed=np.array([1 - denied[found].mean() for found in members], dtype=np.float32),

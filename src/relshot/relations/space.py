@@ -10,11 +10,11 @@ from relshot.relations.pairs import Pairs
 WEIGHTS = {
     "head": 1.2,
     "tail": 1.2,
-    "between": 1.4,
-    "attention": 1.0,
-    "hidden": 1.3,
+    "between": 1.6,
+    "attention": 0.5,
+    "hidden": 1.7,
     "ordered": 0.6,
-    "layout": 0.35,
+    "layout": 0.3,
     "agent": 0.7,
     "types": 1.0,
 }
