@@ -1,4 +1,4 @@
-"""python -m benchmarks.calibrate TASKS: choose the weights in relshot/relations/calibration.py.
+"""python -m benchmarks.calibrate DATA: choose the weights in relshot/relations/calibration.py.
 
 A logistic regression from the evidence for each pair's best relation to whether it is right, over
 the selection trials. Each weight keeps the sign that its meaning demands.
@@ -22,17 +22,18 @@ from relshot.relations.decision import Decision
 
 THRESHOLDS = (0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5)
 
-_FOR, _AGAINST = (0, None), (None, 0)
-_BOUNDS = dict.fromkeys(["margin", "likeness", "stated", "entities"], _FOR) | dict.fromkeys(
-    ["rivals", "reverse", "denied"], _AGAINST
-)
+_BOUNDS = {
+    **dict.fromkeys(["margin", "likeness", "stated", "entities"], (0, np.inf)),
+    **dict.fromkeys(["rivals", "reverse"], (-np.inf, 0)),
+    "denied": (-np.inf, -2),  # the trials hold too few denials to show how much one should weigh
+}
 
 
 @dataclass
 class Outcome:
     group: str
     evidence: np.ndarray
-    """A row for each proposed relation: its evidence as weighed with few examples, and with many."""
+    """A row for each proposed relation: its evidence, weighed for few examples and for many."""
     right: np.ndarray
     n_gold: int
 
@@ -88,7 +89,8 @@ def choose_weights(outcomes: list[Outcome]) -> np.ndarray:
         value = share @ (np.logaddexp(0, logits) - right * logits) + 0.002 * weights @ weights
         return value, (share * (expit(logits) - right)) @ rows + 0.004 * weights
 
-    bounds = [_BOUNDS.get(name, (None, None)) for name in WEIGHTS for _ in range(2)]
+    bounds = np.repeat([_BOUNDS.get(name, (-np.inf, np.inf)) for name in WEIGHTS], 2, axis=0)
+    bounds = bounds * scale[:, None]
     return minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x / scale
 
 
@@ -102,8 +104,8 @@ def f1_table(outcomes: list[Outcome], weights: np.ndarray) -> dict[str, np.ndarr
     return {group: np.mean(found, axis=0) for group, found in groups.items()}
 
 
-def main(tasks: Path, model: str = "base") -> None:
-    trials = track(list(selection(tasks)), "Trials")
+def main(data: Path, model: str = "base") -> None:
+    trials = track(list(selection(data)), "Trials")
     outcomes = [run(trial, Extractor.fit(trial.examples, model=model)) for trial in trials]
     weights = choose_weights(outcomes)
     for name, (few, many) in zip(WEIGHTS, weights.reshape(-1, 2), strict=True):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from recipes.probes.sources import fewrel
 from relshot import Document, read
 
 TASKS = ("ai", "literature", "music", "politics", "science", "scierc", "fire", "semeval")
@@ -26,10 +27,10 @@ class Trial:
         return [replace(d, entities=d.entities if self.given else None) for d in self.gold]
 
 
-def task(tasks: Path, name: str, split: str) -> tuple[list[list[Document]], list[Document]]:
+def task(data: Path, name: str, split: str) -> tuple[list[list[Document]], list[Document]]:
     """A task's three draws of examples, and its gold documents."""
-    draws = [list(read(tasks / name / f"examples-{draw}.jsonl")) for draw in range(3)]
-    return draws, list(read(tasks / name / f"{split}.jsonl"))
+    draws = [list(read(data / "tasks" / name / f"examples-{draw}.jsonl")) for draw in range(3)]
+    return draws, list(read(data / "tasks" / name / f"{split}.jsonl"))
 
 
 def field(name: str) -> tuple[list[Document], list[Document]]:
@@ -84,10 +85,28 @@ def only(documents: list[Document], *labels: str) -> list[Document]:
     return [replace(d, relations=[r for r in d.relations if r.label in labels]) for d in documents]
 
 
-def selection(tasks: Path) -> Iterator[Trial]:
-    """Trials on data that settings may be chosen on: the tasks' dev sets and our own fields."""
+def selection(data: Path) -> Iterator[Trial]:
+    """Trials on the only data that settings may be chosen on."""
+    yield from _dev_trials(data)
+    yield from _wikipedia_trials(data)
+    yield from _own_trials()
+
+
+def _wikipedia_trials(data: Path) -> Iterator[Trial]:
+    """Half of FewRel's validation relations are taught; the other half must get no relation."""
+    pools: dict[str, list[Document]] = {}
+    for document in map(Document.from_dict, fewrel(data / "fewrel/val_wiki.json", 90)):
+        pools.setdefault(document.relations[0].label, []).append(document)
+    for labels in (list(pools)[::2], list(pools)[1::2]):
+        gold = only([document for pool in pools.values() for document in pool[60:]], *labels)
+        for group, sizes in {"five": (5, 5), "sixty": (60, 60), "uneven": (2, 60)}.items():
+            examples = [d for n, name in enumerate(labels) for d in pools[name][: sizes[n % 2]]]
+            yield Trial(f"wiki {group}", as_table(examples), gold)
+
+
+def _dev_trials(data: Path) -> Iterator[Trial]:
     for name in TASKS:
-        draws, gold = task(tasks, name, "dev")
+        draws, gold = task(data, name, "dev")
         taught = {r.label for document in draws[0] for r in document.relations}
         counts = Counter(r.label for d in gold for r in d.relations if r.label in taught)
         common = [label for label, _ in counts.most_common(4)]
@@ -103,6 +122,9 @@ def selection(tasks: Path) -> Iterator[Trial]:
         yield from trials
         if name != "semeval":  # it marks only two of a sentence's nouns
             yield from map(_from_text, trials)
+
+
+def _own_trials() -> Iterator[Trial]:
     for path in sorted(FIELDS.glob("*.txt")):
         examples, gold = field(path.stem)
         trials = [Trial("own", as_table(examples), gold)]

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from conftest import marked
+from sklearn.linear_model import LogisticRegression
+
+from relshot import Document, linear
+from relshot.encoding.encoder import Encoded
+from relshot.entities.spans import disjoint
+from relshot.evaluation.metrics import compare
+from relshot.parallel import ordered_map
+from relshot.relations.pairs import PairReader
+
+
+def problem(n_rows, width):
+    rng = np.random.default_rng(0)
+    classes = np.arange(n_rows) % 3
+    vectors = rng.normal(size=(3, width))[classes] + 2 * rng.normal(size=(n_rows, width))
+    vectors = (vectors / width**0.5).astype(np.float32)
+    weights = rng.uniform(0.5, 2, n_rows).astype(np.float32)
+    given = [[c - 1] if c else [] for c in classes]
+    return linear.Rows(vectors, given, weights, np.zeros_like(weights)), classes
+
+
+@pytest.mark.parametrize(("n_rows", "width"), [(2500, 10), (60, 400)])
+def test_softmax_regression_matches_scikit_learn(n_rows, width):
+    rows, classes = problem(n_rows, width)
+    matrix, bias = linear.fit(rows, 2, penalty=2.0, threads=2)
+    reference = LogisticRegression(C=0.5, tol=1e-8).fit(rows.vectors, classes, rows.weights)
+    logits = reference.decision_function(rows.vectors)
+    expected = logits[:, 1:] - logits[:, :1]
+    np.testing.assert_allclose(rows.vectors @ matrix + bias, expected, atol=0.03)
+
+
+def test_the_regression_is_the_same_on_any_number_of_threads():
+    rows, _ = problem(5000, 40)
+    np.testing.assert_array_equal(linear.fit(rows, 2, 1.0, 1)[0], linear.fit(rows, 2, 1.0, 3)[0])
+
+
+def test_pair_views_match_a_hand_calculation():
+    states = np.arange(8, dtype=np.float32)[:, None] ** 2
+    attention = np.arange(64, dtype=np.float32).reshape(1, 8, 8)
+    reader = PairReader(Encoded(None, states, attention), np.array([[1, 3], [5, 7], [2, 3]]), None)
+    pairs = reader.read(np.array([[0, 1], [1, 0], [2, 0]]))
+    assert pairs.head.ravel().tolist() == [2.5, 30.5, 4]
+    assert pairs.between.ravel().tolist() == [12.5, 12.5, 6.5]
+    # From tokens 1 and 2, on average, to tokens 5 and 6 together: (13 + 14 + 21 + 22) / 2.
+    assert pairs.attention[:2].tolist() == [[35, 91], [91, 35]]
+    assert pairs.order.tolist() == [1, -1, -1]
+
+
+def test_the_surer_of_overlapping_spans_wins():
+    spans = np.array([[10, 13], [12, 15], [13, 14], [15, 16]])
+    assert disjoint(spans, np.array([0.8, 0.7, 0.6, 0.9])).tolist() == [3, 0, 2]
+
+
+def test_metrics_match_a_hand_calculation():
+    def document(*relations):
+        return Document.from_dict(marked("a b c", "a", "b", "c", relations=relations))
+
+    gold = [document((0, "r", 1), (1, "s", 2), (0, "none", 2)), document((0, "r", 1))]
+    predicted = [document((0, "r", 1), (2, "s", 1), (0, "s", 1), (1, "r", 0)), document()]
+    scores = compare(gold, predicted)
+    assert (scores["precision"], scores["recall"], scores["f1"]) == (25.0, 33.33, 28.57)
+    assert scores["relations"]["r"]["f1"] == 50.0
+    assert compare(gold, predicted, symmetric=["s"])["right"] == 2
+
+
+def test_results_before_a_failing_input_still_arrive():
+    def items():
+        yield from range(5)
+        raise KeyError
+
+    results = []
+    with pytest.raises(KeyError):
+        results.extend(ordered_map(lambda n: n * n, items(), 3))
+    assert results == [0, 1, 4, 9, 16]
