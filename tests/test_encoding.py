@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from relshot import Entity, Extractor, ModelError, read
 from relshot.encoding import cache, graph, models
 from relshot.encoding.encoder import Session, load_encoder
-from relshot.encoding.sentences import split_sentences
+from relshot.encoding.sentences import readable, split_sentences
 from relshot.encoding.windows import Splitter
 
 
@@ -52,7 +52,7 @@ def test_the_real_int8_graph_stays_close_to_pytorch(name):
 
 
 def sentences(text, *unbroken):
-    spans = split_sentences(text, np.array(unbroken, dtype=int).reshape(-1, 2))
+    spans = split_sentences(readable(text), np.array(unbroken, dtype=int).reshape(-1, 2))
     return [text[start:end].strip() for start, end in spans if text[start:end].strip()]
 
 
@@ -62,6 +62,26 @@ def test_sentences_end_at_stops_and_blank_lines_only():
         "Dr. Ode left 😀 at\nnoon.",
         "She sang.",
     ]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", " \n", "\t\r\n"])
+def test_any_kind_of_line_end_gives_the_same_sentences(end):
+    text = "Title\n\nIt was\nlate. We took:\n- tea\n- milk\n\n\nEnd".replace("\n", end)
+    expected = ["Title", "It was late.", "We took:", "- tea", "- milk", "End"]
+    assert [" ".join(sentence.split()) for sentence in sentences(text)] == expected
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ['It is 5" long.', "The next is short.", 'Use a 3" nail.'],
+        ["We left (at noon.", "It rained.", "1) Go home."],
+        ['"Why?" she asked.', 'He said "Stop.', 'Go home."', '"No," said Bo (see Fig. 2).'],
+        ["It was Ann's.", "“It is the boys’ now.”", "(So it goes.)", "Acme Inc. (a firm) agreed."],
+    ],
+)
+def test_quotes_and_brackets_never_join_sentences(expected):
+    assert sentences(" ".join(expected)) == expected
 
 
 def test_a_sentence_is_never_split_inside_an_entity():

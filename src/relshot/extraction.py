@@ -98,9 +98,9 @@ def _assemble(job: _Job, parts: list[Scored]) -> Document:
             ]
     if skipped:
         logger.warning(
-            "%s: %d entity pairs lie too far apart to score. Split its longest sentences.",
+            "%s: %s entity pairs lie too far apart to score. Split its longest sentences.",
             job.document.origin,
-            skipped,
+            f"{skipped:,}",
         )
     if job.document.entities is None:
         idle = set(doubtful) - {entity for r in relations for entity in (r.head, r.tail)}

@@ -47,7 +47,7 @@ class Extractor:
             model: `base`, `small`, a folder or a hub id.
             terms: For each entity type, its names or the path of a file of them.
             threads: All available cores by default. It never changes the result.
-            progress: Called with the example sentences read so far and in all.
+            progress: Called with the steps done and in all: one a sentence, and one to finish.
 
         Raises:
             InputError: With every bad example at once.

@@ -47,11 +47,14 @@ def fit(
             span_rows.append(spans)
             pair_rows += [pairs] if pairs else []
             if progress:
-                progress(done, len(jobs))
+                progress(done, len(jobs) + 1)
         finder = entities.fit(span_rows, threads)
         del span_rows
         typical = None if corpus is None else _corpus_sums(encoder, finder, corpus, threads)
-        return Fitted(finder, *relations.fit(pair_rows, typical, threads))
+        fitted = Fitted(finder, *relations.fit(pair_rows, typical, threads))
+    if progress:
+        progress(len(jobs) + 1, len(jobs) + 1)
+    return fitted
 
 
 def _windows(encoder: Encoder, examples: Examples) -> list[tuple[Example, Window]]:

@@ -40,7 +40,7 @@ def occurrences(name: str, text: str) -> list[tuple[int, int]]:
 @lru_cache(maxsize=4096)
 def key(name: str) -> str:
     """One form for a label, type or column name: `Works For` and `works_for` share it."""
-    return re.sub(r"[\s_-]+", "_", _fold(name).strip())
+    return re.sub(r"[\s_-]+", "_", _fold(name).strip().removesuffix("."))
 
 
 def usual_spellings(names: Iterable[str]) -> dict[str, str]:

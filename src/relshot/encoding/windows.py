@@ -19,7 +19,6 @@ MAX_TOKENS = 384
 # The tokenizer needs hundreds of bytes a token, so it gets long text in pieces cut at a space.
 _PIECE = re.compile(r".{1,20000}(?= |\Z)|.{1,20000}", re.DOTALL)
 _ACCENTS = re.compile("[\u0300-\u036f]+")
-_LINE_ENDS = str.maketrans("\r\n", "  ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +105,7 @@ class Splitter:
         """A row a token: its id, start, end, and 1 if it begins a word."""
         parts = []
         for piece in _PIECE.finditer(text, start, end):
-            content, shift = piece[0].translate(_LINE_ENDS), piece.start()
+            content, shift = piece[0].replace("\n", " "), piece.start()
             encoding = self._tokenizer.encode(content, add_special_tokens=False)
             words = encoding.word_ids
             rows = [
