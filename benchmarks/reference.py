@@ -42,7 +42,7 @@ def main(documents: Path) -> None:
     model = DebertaV2Model(config).eval()
     torch.set_num_threads(thread_count(None))
     with torch.inference_mode():
-        model(rows[0][None])
+        model(rows[0][None], attention_mask=torch.ones_like(rows[0][None]))
         start = time.perf_counter()
         for first in range(0, len(rows), BATCH):
             batch = rows[first : first + BATCH]

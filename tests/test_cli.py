@@ -135,6 +135,17 @@ def test_an_output_that_is_an_input_is_refused(saved, docs, tmp_path):
 
 
 @posix
+def test_appending_through_the_shell_loses_nothing(saved, docs, tmp_path):
+    out = write_lines(tmp_path / "out.jsonl", "precious")
+    for target, options, code in ((out, ["-o", "/dev/stdout"], 0), (docs, [], 2)):
+        with target.open("ab") as stream:
+            arguments = command("extract", docs, "--extractor", saved, *options)
+            assert subprocess.run(arguments, stdout=stream).returncode == code
+    assert out.read_text(encoding="utf-8").startswith('"precious"\n{"id": ')
+    assert len(list(read(docs))) == 2
+
+
+@posix
 def test_an_output_keeps_its_link_and_its_privacy(saved, docs, tmp_path):
     (real := tmp_path / "real.jsonl").touch(mode=0o600)
     (link := tmp_path / "link.jsonl").symlink_to(real)

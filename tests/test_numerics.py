@@ -7,7 +7,7 @@ from relshot import Document, linear
 from relshot.encoding.encoder import Encoded
 from relshot.entities.spans import disjoint
 from relshot.evaluation.metrics import compare
-from relshot.parallel import ordered_map
+from relshot.parallel import ordered_map, serial_blas
 from relshot.relations.pairs import PairReader
 
 
@@ -63,6 +63,19 @@ def test_metrics_match_a_hand_calculation():
     assert (scores["precision"], scores["recall"], scores["f1"]) == (25.0, 33.33, 28.57)
     assert scores["relations"]["r"]["f1"] == 50.0
     assert compare(gold, predicted, symmetric=["s"])["right"] == 2
+
+
+def test_blas_is_serial_in_workers_and_restored_afterwards_even_after_a_fit(extractor):
+    def blas_threads(_=None):
+        return [library["num_threads"] for library in serial_blas._shared.info()]
+
+    before = blas_threads()
+    if before in ([], [1]):
+        pytest.skip("NumPy has no shared pool of several threads here")
+    with serial_blas():  # as `fit` does, on the calling thread
+        assert blas_threads() == [1]
+    assert all(set(found) == {1} for found in ordered_map(blas_threads, range(50), 2))
+    assert blas_threads() == before
 
 
 def test_results_before_a_failing_input_still_arrive():

@@ -51,10 +51,11 @@ def read_text(path: Path) -> str:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write beside `path`, and rename over it only when the block succeeds."""
     try:
-        in_place = path.exists() and not path.is_file()  # a device or a pipe
+        # A device, a pipe or an open stream cannot be renamed over.
+        in_place = path.exists() and (not path.is_file() or str(path.parent) in ("/dev", "/dev/fd"))
         target = path if in_place else path.resolve()
         aside = target if in_place else target.with_name(f".relshot-{secrets.token_hex(6)}.part")
-        stream = aside.open("wb" if in_place else "xb")
+        stream = aside.open("ab" if in_place else "xb")
     except OSError as error:
         raise InputError(
             f"{path}: cannot be written ({error.strerror}). Name a file in a writable folder."

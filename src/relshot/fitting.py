@@ -32,7 +32,7 @@ def fit(
 ) -> Fitted:
     jobs = _windows(encoder, examples)
     windows = [window for _, window in jobs]
-    with serial_blas:
+    with serial_blas():
         entities = FinderLearner(encoder, examples, windows)
         relations = DecisionLearner(encoder, examples, windows)
 

@@ -40,7 +40,7 @@ class Rows:
 
 def fit(rows: Rows, n_classes: int, penalty: float, threads: int) -> tuple[Floats, Floats]:
     """A matrix and a bias; `vectors @ matrix + bias + prior` is each class's log odds to "none"."""
-    with serial_blas, _scipy_blas:
+    with serial_blas(), _scipy_blas():
         vectors, basis = rows.vectors, None
         if 3 * len(vectors) < vectors.shape[1]:
             # The answer lies in the span of the rows, and a few rows span a small space.

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import joblib
@@ -28,22 +29,39 @@ class SerialBlas:
     """
 
     def __init__(self) -> None:
-        self._controller = ThreadpoolController().select(user_api="blas")
+        libraries = ThreadpoolController().select(user_api="blas")
+        self._shared = libraries.select(internal_api="openblas").select(threading_layer="pthreads")
+        shared = [library["filepath"] for library in self._shared.info()]
+        others = [lib["filepath"] for lib in libraries.info() if lib["filepath"] not in shared]
+        self._local = libraries.select(filepath=others)  # these keep a limit for each thread
         self._lock = threading.Lock()
         self._users = 0
         self._limit: Any = None
 
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._users:
-                self._limit = self._controller.limit(limits=1)
-            self._users += 1
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        self._count(+1)
+        try:
+            with self._local.limit(limits=1):
+                yield
+        finally:
+            self._count(-1)
 
-    def __exit__(self, *_: object) -> None:
+    def _count(self, step: int) -> None:
         with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._limit.restore_original_limits()
+            self._users += step
+            if self._users == max(step, 0):  # the first in, or the last out
+                # threadpoolctl ignores all but the first living thread that set a shared limit.
+                # A thread that ends at once never becomes that one.
+                switch = threading.Thread(target=self._switch)
+                switch.start()
+                switch.join()
+
+    def _switch(self) -> None:
+        if self._users:
+            self._limit = self._shared.limit(limits=1)
+        else:
+            self._limit.restore_original_limits()
 
 
 serial_blas = SerialBlas()
@@ -65,8 +83,12 @@ def ordered_map(function: Callable[[T], R], items: Iterable[T], threads: int) ->
     """
 
     def run(item: T) -> R:
-        with serial_blas:
+        with serial_blas():
             return function(item)
+
+    def oldest() -> R:
+        with serial_blas():  # held while waiting, so that it is not switched for every task
+            return pending.popleft().result()
 
     pool = ThreadPoolExecutor(threads, thread_name_prefix="relshot")
     pending: deque[Future[R]] = deque()
@@ -78,12 +100,13 @@ def ordered_map(function: Callable[[T], R], items: Iterable[T], threads: int) ->
             except StopIteration:
                 break
             except Exception:
-                yield from (future.result() for future in pending)
+                while pending:
+                    yield oldest()
                 raise
             pending.append(pool.submit(run, item))
             if len(pending) >= threads * _AHEAD:
-                yield pending.popleft().result()
+                yield oldest()
         while pending:
-            yield pending.popleft().result()
+            yield oldest()
     finally:
         pool.shutdown(cancel_futures=True)

@@ -73,10 +73,9 @@ def extract(
     Example: `relshot extract reports/*.txt --examples examples.csv -o relations.jsonl`
     """
     source = Source(examples, extractor, schema, corpus, terms, model, threads)
-    if output:
-        source.check_output(output, docs)
-        if output.suffix.lower() in _OTHER_FORMATS:
-            raise InputError(f"{output}: relshot writes JSON Lines. End the name with .jsonl.")
+    source.check_output(output, docs)
+    if output and output.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(f"{output}: relshot writes JSON Lines. End the name with .jsonl.")
     # Reading ahead finds every bad row before the long work starts. A pipe can be read only once.
     size = sum(len(d.text) for d in read_all(path for path in docs if not path.is_fifo()))
     listed = source.term_lists()

@@ -86,16 +86,17 @@ class Source:
             lists.setdefault(kind, []).extend(term_lists({kind: path})[kind])
         return lists
 
-    def check_output(self, output: Path, documents: Sequence[Path] = ()) -> None:
-        """Refuse to write over anything that the command reads."""
+    def check_output(self, output: Path | None, documents: Sequence[Path] = ()) -> None:
+        """Refuse to write to anything that the command reads. None is standard output."""
+        if output and (output.is_dir() or not output.parent.is_dir()):
+            raise InputError(f"{output}: cannot be written. Name a file in an existing folder.")
+        output = output or Path("/dev/stdout")
         inputs = [self.examples, self.saved, self.schema, *(self.corpus or ()), *documents]
         inputs += [path for _, path in self.term_files()]
         inputs += Path(self.model).glob("*") if self.model else []
         for path in filter(None, inputs):
             if output.is_file() and path.exists() and output.samefile(path):
-                raise InputError(f"{output}: the output is also an input. Name another file.")
-        if output.is_dir() or not output.parent.is_dir():
-            raise InputError(f"{output}: cannot be written. Name a file in an existing folder.")
+                raise InputError(f"{path}: the output is also an input. Name another file.")
 
     def extractor(self, terms: dict[str, list[str]] | None = None) -> "Extractor":
         from relshot.extractor import Extractor

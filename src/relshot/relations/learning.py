@@ -101,12 +101,13 @@ class DecisionLearner:
                 companions[label, found] = True
         sizes = np.array([len(found) for found in members], dtype=np.float32)
         counts = np.maximum(sizes, _RARE_SHARE * sizes.max())
+        sums = np.array([unit(vectors[found]).sum(axis=0) for found in members])
         specs = map(self._examples.schema.get, labels)
         return space, Decision(
             labels=labels,
             matrix=matrix,
             bias=bias + np.log(counts / sizes),
-            prototypes=unit(np.array([unit(vectors[found]).sum(axis=0) for found in members])).T,
+            prototypes=unit(sums).T.copy(),  # laid out as a saved one loads, so sums round alike
             counts=counts,
             affirmed=np.array([1 - denied[found].mean() for found in members], dtype=np.float32),
             symmetric=np.array([bool(spec and spec.symmetric) for spec in specs]),
