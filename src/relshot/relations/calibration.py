@@ -9,17 +9,17 @@ THRESHOLD = 0.2
 # For each kind of evidence, its weight in the log odds with one example and with very many.
 # `python -m benchmarks.calibrate` chooses them.
 WEIGHTS = {
-    "margin": (2.00, 0.22),
-    "rivals": (-0.11, -1.13),
-    "reverse": (-0.38, -0.46),
-    "likeness": (1.86, 1.88),
-    "stated": (0.32, 0.11),
+    "margin": (2.24, 0.22),
+    "rivals": (-0.14, -1.12),
+    "reverse": (-0.04, -0.48),
+    "likeness": (1.64, 1.70),
+    "stated": (0.31, 0.11),
     "denied": (-2.00, -2.00),
-    "entities": (0.38, 0.84),
-    "found": (0.98, 0.35),
-    "examples": (-0.39, 0.12),
-    "relations": (3.71, 0.20),
-    "constant": (0.36, -2.72),
+    "entities": (0.36, 0.82),
+    "found": (0.79, 0.34),
+    "examples": (-0.61, 0.08),
+    "relations": (3.56, 0.19),
+    "constant": (0.56, -2.41),
 }
 
 
