@@ -24,7 +24,7 @@ def candidates(window: Window, max_words: int) -> Ints:
 
 
 def word_counts(window: Window, spans: Ints) -> Ints:
-    before = np.cumsum(window.starts_word)
+    before: Ints = np.cumsum(window.starts_word, dtype=np.int64)
     counts: Ints = before[spans[:, 1] - 1] - before[spans[:, 0]] + 1
     return counts
 
