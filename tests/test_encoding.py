@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from relshot import Entity, Extractor, ModelError, read
 from relshot.encoding import cache, graph, models
-from relshot.encoding.encoder import Session, load_encoder
+from relshot.encoding.encoder import load_encoder
+from relshot.encoding.runtime import Session
 from relshot.encoding.sentences import readable, split_sentences
 from relshot.encoding.windows import Splitter
 

@@ -12,7 +12,7 @@ from onnx import helper, numpy_helper
 from rich.progress import track
 from torch import Tensor, nn
 
-from relshot.encoding.encoder import Session
+from relshot.encoding.runtime import Session
 
 Batch = TypeVar("Batch")
 

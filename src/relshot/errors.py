@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 
 class RelshotError(Exception):
@@ -21,6 +22,18 @@ class InputError(RelshotError, ValueError):
 
 class ModelError(RelshotError):
     """A model that cannot be found, is unsupported, or is not the one an extractor needs."""
+
+
+class TrainingError(RelshotError):
+    """A run that cannot go on, such as one whose loss is no longer a number."""
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise RelshotError(
+            f"This needs {', '.join(missing)}. Install the {extra} extra: "
+            f"pip install 'relshot[{extra}]'"
+        )
 
 
 class Problems(list[str]):

@@ -61,8 +61,8 @@ class Extractor:
         encoder = load_encoder(resolve(model))
         unlabelled = None if corpus is None else _inputs(corpus)
         saved = storage.Saved(
-            model=encoder.model.name,
-            fingerprint=encoder.model.fingerprint,
+            model=encoder.name,
+            fingerprint=encoder.fingerprint,
             threshold=THRESHOLD,
             schema=checked.schema,
             terms=listed.lists if listed else {},
@@ -114,7 +114,7 @@ class Extractor:
         """Open a saved extractor. `model` says where its model is now, if that has moved."""
         saved = storage.load(Path(path))
         try:
-            found = resolve(saved.model if model is None else model)
+            found = load_encoder(resolve(saved.model if model is None else model))
         except ModelError as error:
             raise ModelError(f"{path} was fitted with the model {saved.model}. {error}") from error
         if found.fingerprint != saved.fingerprint:
@@ -123,7 +123,7 @@ class Extractor:
                 f"not with {found.name} ({found.fingerprint[:8]}). "
                 "Use the model it was fitted with, or fit it again."
             )
-        return cls(load_encoder(found), saved, Terms(saved.terms) if saved.terms else None)
+        return cls(found, saved, Terms(saved.terms) if saved.terms else None)
 
     @property
     def labels(self) -> list[str]:

@@ -11,6 +11,8 @@ from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO
 
+from platformdirs import user_cache_path
+
 from relshot.errors import InputError
 
 DAMAGED_ZIP = (
@@ -23,6 +25,10 @@ DAMAGED_ZIP = (
     RuntimeError,
 )
 """What reading a damaged zip file raises, depending on where the damage is."""
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("RELSHOT_CACHE") or user_cache_path("relshot"))
 
 
 @contextmanager

@@ -2,16 +2,13 @@
 
 import hashlib
 import logging
-import os
 import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs import user_cache_path
-
-from relshot.encoding.models import CONFIG, TOKENIZER, WEIGHTS, Model
+from relshot.encoding.models import CONFIG, WEIGHTS, Model
 from relshot.errors import InputError, ModelError
-from relshot.files import DAMAGED_ZIP, replacing
+from relshot.files import DAMAGED_ZIP, cache_folder, replacing
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +17,7 @@ class Built(NamedTuple):
     graph: bytes
     tokenizer: str
     max_tokens: int
+    config: bytes
 
 
 def entry(model: Model) -> Path:
@@ -27,8 +25,7 @@ def entry(model: Model) -> Path:
     key = hashlib.sha256(model.revision.encode())
     for source in ("graph.py", "cache.py"):
         key.update(Path(__file__).with_name(source).read_bytes())
-    folder = Path(os.environ.get("RELSHOT_CACHE") or user_cache_path("relshot"))
-    return folder / f"{Path(model.source).name}-{key.hexdigest()[:24]}.zip"
+    return cache_folder() / f"{Path(model.source).name}-{key.hexdigest()[:24]}.zip"
 
 
 def fetch(model: Model) -> Built:
@@ -52,27 +49,23 @@ def fetch(model: Model) -> Built:
 def _read(path: Path) -> Built | None:
     try:
         with zipfile.ZipFile(path) as archive:  # reading verifies each member's checksum
-            graph, tokenizer, max_tokens = map(archive.read, Built._fields)
+            graph, tokenizer, max_tokens, config = map(archive.read, Built._fields)
     except DAMAGED_ZIP:
         return None
-    return Built(graph, tokenizer.decode(), int(max_tokens))
+    return Built(graph, tokenizer.decode(), int(max_tokens), config)
 
 
 def _build(model: Model, path: Path) -> Built:
-    from tokenizers import Tokenizer
-
     from relshot.encoding import graph
 
     logger.info("Preparing the model %s, once, in %s", model.name, path.parent)
     graph.check_supported(model.file(CONFIG))  # before the large download
-    tokenizer_file = model.file(TOKENIZER)
-    try:
-        tokenizer = Tokenizer.from_file(str(tokenizer_file)).to_str()
-    except Exception as error:  # tokenizers raises nothing more specific
-        raise ModelError(f"{tokenizer_file} is damaged. Restore it from its source.") from error
+    tokenizer = model.tokenizer().to_str()
     content, max_tokens = graph.build(model.file(CONFIG), model.file(WEIGHTS))
+    config = model.file(CONFIG).read_bytes()
     with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
         archive.writestr("graph", content)
         archive.writestr("tokenizer", tokenizer)
         archive.writestr("max_tokens", str(max_tokens))
-    return Built(content, tokenizer, max_tokens)
+        archive.writestr("config", config)
+    return Built(content, tokenizer, max_tokens, config)

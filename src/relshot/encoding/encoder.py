@@ -1,39 +1,18 @@
 """The shared encoder: one pass over a window serves all its entities and pairs."""
 
-import os
+import hashlib
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
-from typing import Any
-
-from numpy.typing import NDArray
 
 from relshot.arrays import Floats
 from relshot.encoding import cache
-from relshot.encoding.models import Model
+from relshot.encoding.manifest import read_manifest
+from relshot.encoding.models import Model, resolve
+from relshot.encoding.runtime import Session
+from relshot.encoding.trained import TrainedEncoder
 from relshot.encoding.windows import Splitter, Window
-
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reads this as it is imported
-
-import onnxruntime
-
-onnxruntime.disable_telemetry_events()  # for a program that had imported it already
-
-
-class Session:
-    """An ONNX graph that runs on the calling thread, and on any number of threads at once."""
-
-    def __init__(self, graph: bytes | Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # it would keep a plan for every input length
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-
-    def __call__(self, **inputs: NDArray[Any]) -> list[Floats]:
-        outputs: list[Floats] = self._session.run(None, inputs)
-        return outputs
+from relshot.errors import ModelError
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,23 +22,44 @@ class Encoded:
     """`(tokens, width)`"""
     attention: Floats
     """`(layers * heads, from token, to token)`"""
+    trained: TrainedEncoder | None = None
+    """Gives one more view of the window's pairs."""
 
 
 class Encoder:
-    """A loaded model. The probes are small trained graphs that only `base` and `small` have."""
+    """A loaded model. The probes are small trained graphs that only `base` and `small` have.
+
+    A model from `relshot train` gives pair vectors, and may leave the sentence to one of those two.
+    """
 
     def __init__(self, model: Model) -> None:
-        built = cache.fetch(model)
-        self.model = model
+        built, reader = cache.fetch(model), model
+        self.name, self.fingerprint = model.name, model.fingerprint
+        self._trained = None
+        if manifest := read_manifest(built.config, model.name):
+            if manifest.metric is None:
+                raise ModelError(
+                    f"{model.name}: {manifest.method} scores with a head of its own, so it can be "
+                    "benchmarked but cannot extract. Train ida, clearre or proto to extract."
+                )
+            if manifest.reader or manifest.inputs.pairs == "marked":
+                whole = manifest.inputs.model_copy(update={"max_tokens": built.max_tokens})
+                self._trained = TrainedEncoder(built, whole)
+            if manifest.reader:
+                reader = resolve(manifest.reader)
+                built = cache.fetch(reader)
+                both = model.fingerprint + reader.fingerprint
+                self.fingerprint = hashlib.sha256(both.encode()).hexdigest()
         self.splitter = Splitter(built.tokenizer, built.max_tokens)
-        self.mention_probe = Session(model.mention_probe) if model.mention_probe else None
-        self.pair_probe = Session(model.pair_probe) if model.pair_probe else None
+        self.mention_probe = Session(reader.mention_probe) if reader.mention_probe else None
+        self.pair_probe = Session(reader.pair_probe) if reader.pair_probe else None
         self._session = Session(built.graph)
 
     def encode(self, window: Window) -> Encoded:
         # One unpadded window a call: int8 scales are set for a whole input, so in a batch a
         # sentence's states would depend on its neighbours.
-        return Encoded(window, *self._session(ids=window.ids))
+        states, attention = self._session(ids=window.ids)
+        return Encoded(window, states, attention, self._trained)
 
 
 _loading = threading.Lock()

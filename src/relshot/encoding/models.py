@@ -7,11 +7,15 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from tokenizers import Tokenizer
+
 from relshot.errors import ModelError, quoted
 
 logger = logging.getLogger(__name__)
 
 CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
+CHECKPOINT = "checkpoint.safetensors"
+"""In a folder whose training has not finished."""
 
 _BUILT_IN = {
     "base": ("sentence-transformers/all-mpnet-base-v2", "e8c3b32edf5434bc2275fc9bab85f82640a19130"),
@@ -49,6 +53,13 @@ class Model:
             return self.source / name
         return _download(self.source, name, self.revision)
 
+    def tokenizer(self) -> Tokenizer:
+        file = self.file(TOKENIZER)
+        try:
+            return Tokenizer.from_file(str(file))
+        except Exception as error:  # tokenizers raises nothing more specific
+            raise ModelError(f"{file} is damaged. Restore it from its source.") from error
+
 
 def resolve(model: str | PathLike[str]) -> Model:
     """Find `base`, `small`, a folder, or a hub id with an optional `@revision`."""
@@ -58,6 +69,8 @@ def resolve(model: str | PathLike[str]) -> Model:
     if (folder := Path(model)).is_dir():
         files = [folder / name for name in (CONFIG, TOKENIZER, WEIGHTS)]
         if missing := [file.name for file in files if not file.is_file()]:
+            if (folder / CHECKPOINT).exists():
+                raise ModelError(f"{folder}: its training has not finished. Run the command again.")
             raise ModelError(
                 f"{folder}: this model folder lacks {', '.join(missing)}. "
                 "Save the model and its tokenizer there with save_pretrained()."

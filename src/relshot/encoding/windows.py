@@ -11,7 +11,7 @@ from relshot import limits
 from relshot.arrays import Bools, Ints
 from relshot.documents import Entity
 from relshot.encoding.sentences import readable, split_sentences
-from relshot.errors import InputError
+from relshot.errors import InputError, ModelError
 
 MAX_TOKENS = 384
 """A window's length, its two control tokens included."""
@@ -55,6 +55,13 @@ class Window:
         return np.stack([first[own], second[own]], axis=1)
 
 
+def token_spans(tokens: Ints, characters: Ints) -> Ints:
+    """The tokens that each character span overlaps. One that overlaps none takes the next."""
+    first = np.searchsorted(tokens[:, 2], characters[:, 0], side="right").clip(max=len(tokens) - 1)
+    last = np.maximum(np.searchsorted(tokens[:, 1], characters[:, 1]), first + 1)
+    return np.stack([first, last], axis=1)
+
+
 class Splitter:
     """Makes windows with one model's tokenizer."""
 
@@ -63,8 +70,14 @@ class Splitter:
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # a typed "[SEP]" stays text
-        self._opening, self._closing = self._tokenizer.encode("").ids
+        self.opening, self.closing = self._tokenizer.encode("").ids
         self._size = min(max_tokens, MAX_TOKENS) - 2
+
+    def token_id(self, token: str) -> int:
+        number: int | None = self._tokenizer.token_to_id(token)
+        if number is None:
+            raise ModelError(f"The model's tokenizer lacks {token}. Restore it from its source.")
+        return number
 
     def windows(
         self,
@@ -91,7 +104,7 @@ class Splitter:
             if high - low < min_entities or (high == low and not text[start:end].strip()):
                 continue
             inside = order[low:high]
-            tokens = self._tokenize(text, start, end)
+            tokens = self.tokenize(text, start, end)
             for window in self._slide(text, number, tokens, inside, spans[inside]):
                 if len(window.entities) > limits.WINDOW_ENTITIES:
                     raise InputError(
@@ -101,7 +114,7 @@ class Splitter:
                     )
                 yield window
 
-    def _tokenize(self, text: str, start: int, end: int) -> Ints:
+    def tokenize(self, text: str, start: int, end: int) -> Ints:
         """A row a token: its id, start, end, and 1 if it begins a word."""
         parts = []
         for piece in _PIECE.finditer(text, start, end):
@@ -124,23 +137,21 @@ class Splitter:
                 following = tokens[before + 1 : before + 2, 1]
                 tokens[before, 2] = following.min(initial=accents.end())
         # Text that the tokenizer drops entirely still needs a token for its entities.
-        return tokens if len(tokens) else np.array([(self._closing, start, end, 1)])
+        return tokens if len(tokens) else np.array([(self.closing, start, end, 1)])
 
     def _slide(
         self, text: str, sentence: int, tokens: Ints, entities: Ints, characters: Ints
     ) -> Iterator[Window]:
         total, size = len(tokens), min(self._size, len(tokens))
-        # By overlap; an entity that overlaps no token takes the next one.
-        first = np.searchsorted(tokens[:, 2], characters[:, 0], side="right").clip(max=total - 1)
-        last = np.maximum(np.searchsorted(tokens[:, 1], characters[:, 1]), first + 1)
+        first, last = token_spans(tokens, characters).T
         starts = [*range(0, total - size, self._size // 2), total - size]
         for index, start in enumerate(starts):
             end = start + size
             low, high = np.searchsorted(first, (start, end))
             inside = low + np.flatnonzero(last[low:high] <= end)
             part = tokens[start:end]
-            opening = (self._opening, part[0, 1], part[0, 1], 1)
-            closing = (self._closing, part[-1, 2], part[-1, 2], 1)
+            opening = (self.opening, part[0, 1], part[0, 1], 1)
+            closing = (self.closing, part[-1, 2], part[-1, 2], 1)
             part = np.concatenate([[opening], part, [closing]])
             before = starts[index - 1] if index else -np.inf
             after = starts[index + 1] if end < total else np.inf

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from relshot.arrays import Bools, Floats, Ints, sigmoid
-from relshot.encoding.encoder import Encoded, Session
+from relshot.encoding.encoder import Encoded
+from relshot.encoding.runtime import Session
 from relshot.entities.spans import Spans, candidates, disjoint, overlapping
 
 PRIOR_WEIGHT = 0.4

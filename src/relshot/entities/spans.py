@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from relshot.arrays import Floats, Ints, one_hot, span_means, unit
-from relshot.encoding.encoder import Encoded, Session
+from relshot.encoding.encoder import Encoded
+from relshot.encoding.runtime import Session
 from relshot.encoding.windows import Window
 
 MAX_WORDS = 12

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
@@ -11,13 +11,16 @@ from relshot.errors import InputError, Problems
 from relshot.files import reading
 
 
-def read(path: Path, relations: bool) -> Iterator[Document]:
+def read(
+    path: Path, relations: bool, convert: Callable[[object, str], object] = lambda item, _: item
+) -> Iterator[Document]:
+    """`convert` turns another format's line, given with its place, into relshot's record."""
     problems = Problems()
     for number, line in _lines(path):
         with problems.gather():
             origin = f"{path}, line {number}"
             document = Document.from_dict(
-                _parse(line, origin),
+                convert(parse(line, origin), origin),
                 origin=origin,
                 default_id=f"{path}:{number}",
                 relations=relations,
@@ -55,7 +58,7 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
             raise InputError(f"{path}: not valid {encoding}. Save the file as UTF-8.") from error
 
 
-def _parse(line: str, origin: str) -> object:
+def parse(line: str, origin: str) -> object:
     try:
         return json.loads(line.rstrip())
     except (ValueError, RecursionError) as error:

@@ -6,7 +6,10 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from relshot.arrays import Floats, Ints, one_hot, span_means
-from relshot.encoding.encoder import Encoded, Session
+from relshot.encoding.encoder import Encoded
+from relshot.encoding.inputs import Instance
+from relshot.encoding.runtime import Session
+from relshot.encoding.windows import Window
 
 _GAPS = np.array([1, 2, 3, 5, 8, 12, 20, 32])  # tokens between the two entities
 _CROWDS = np.array([1, 2, 3, 6])  # other entities between them
@@ -29,6 +32,8 @@ class Pairs:
     """1 if the head comes first, else -1."""
     hidden: Floats
     """The pair probe's summary. It has no columns, and the three logits are 0, without a probe."""
+    trained: Floats
+    """The vector from a model of `relshot train`. It has no columns with any other model."""
     stated: Floats
     """Log odds that the sentence links the two in any way."""
     denied: Floats
@@ -64,11 +69,20 @@ def probe_context(attention: Floats, layout: Floats) -> Floats:
     return np.concatenate([np.log(attention + 1e-3) / 2 + 2.3, layout], axis=1)
 
 
+def window_instance(window: Window, head: Ints, tail: Ints) -> Instance:
+    """A pair of token spans as text, for a model with another tokenizer."""
+    offsets = (window.offsets - (start := int(window.offsets[0, 0]))).tolist()
+    first, second = ((offsets[span[0]][0], offsets[span[1] - 1][1]) for span in (head, tail))
+    return Instance(window.text[start : window.offsets[-1, 1]], first, second)
+
+
 class PairReader:
     """Pools a window's entities once, then reads any number of their pairs."""
 
     def __init__(self, encoded: Encoded, spans: Ints, probe: Session | None) -> None:
         self._states, self._spans, self._probe = encoded.states, spans, probe
+        self._encoded = encoded
+        self._last_pass: dict[bytes, Floats] = {}
         pooling = span_means(np.eye(len(encoded.states), dtype=np.float32), spans)
         self._entities = pooling @ encoded.states
         heads, tokens, _ = encoded.attention.shape
@@ -104,5 +118,12 @@ class PairReader:
                 entities=self._entities, pairs=pairs, between=between, context=context
             )
         order = np.where(first, 1, -1).astype(np.float32)
-        entities = self._entities[head], self._entities[tail]
-        return Pairs(*entities, between, attention, layout, order, hidden, *logits.T)
+        entities, trained = (self._entities[head], self._entities[tail]), self._trained_vectors(pairs)
+        return Pairs(*entities, between, attention, layout, order, hidden, trained, *logits.T)
+
+    def _trained_vectors(self, pairs: Ints) -> Floats:
+        if (trained := self._encoded.trained) is None:
+            return np.zeros((len(pairs), 0), dtype=np.float32)
+        window = self._encoded.window
+        instances = (window_instance(window, *spans) for spans in self._spans[pairs])
+        return trained.embed(map(trained.formatter.build, instances), self._last_pass)

@@ -13,6 +13,7 @@ WEIGHTS = {
     "between": 1.6,
     "attention": 0.5,
     "hidden": 1.7,
+    "trained": 1.7,
     "ordered": 0.6,
     "layout": 0.3,
     "agent": 0.7,
@@ -28,6 +29,7 @@ def centred_views(pairs: Pairs) -> dict[str, Floats]:
         "between": pairs.between,
         "attention": np.sqrt(pairs.attention),
         "hidden": pairs.hidden,
+        "trained": pairs.trained,
     }
 
 
