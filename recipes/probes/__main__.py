@@ -29,15 +29,11 @@ def _names(records: list[sources.Record], types: str, pattern: str) -> list[str]
 
 
 def _documents(data: Path) -> list[tuple[str, Document]]:
-    wiki, materials = list(sources.redocred(data)), list(sources.materials(data))
+    records = sources.public(data)
+    wiki, materials = records["redocred"], records["materials"]
     names = _names(wiki, "PER ORG LOC MISC", r"[A-Z][\w ]+")
     substances = _names(materials, "Material Nonrecipe-Material Synthesis-Apparatus", r"\w.+")
-    records = {
-        "redocred": wiki,
-        "materials": materials,
-        "fewrel": sources.fewrel(data / "fewrel/train_wiki.json", 200),
-        "grammar": grammar.sentences(14_000, names, substances),
-    }
+    records["grammar"] = list(grammar.sentences(14_000, names, substances))
     return [(name, Document.from_dict(r)) for name, found in records.items() for r in found]
 
 

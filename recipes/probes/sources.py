@@ -104,3 +104,12 @@ def fewrel(file: Path, per_relation: int) -> Iterator[Record]:
                 "entities": [{"start": spans[p[0]][0], "end": spans[p[-1]][1]} for p in places],
                 "relations": [{"head": 0, "tail": 1, "label": label}],
             }
+
+
+def public(data: Path) -> dict[str, list[Record]]:
+    """All that the probes are trained on, besides our own grammar."""
+    return {
+        "redocred": list(redocred(data)),
+        "materials": list(materials(data)),
+        "fewrel": list(fewrel(data / "fewrel/train_wiki.json", 200)),
+    }

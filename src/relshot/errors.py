@@ -1,8 +1,11 @@
 """Mistakes that a user can fix. Each message names the place and the remedy."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class RelshotError(Exception):
@@ -50,6 +53,11 @@ class Problems(list[str]):
     def raise_any(self) -> None:
         if self:
             raise InputError(*self)
+
+
+def printable(text: str) -> str:
+    """With control characters spelt out, so that a terminal does not obey them."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def quoted(value: object) -> str:

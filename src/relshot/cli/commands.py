@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from relshot.cli import options, terminal
+from relshot.cli import benchmark, options, terminal, train
 from relshot.cli.options import Source, read_all
 from relshot.documents import Document
 from relshot.errors import InputError
@@ -190,6 +190,10 @@ def download(model: options.Model = None) -> None:
     found = models.resolve(model or "base")
     cache.fetch(found)
     terminal.say(f"The model {found.name} is ready in {cache.entry(found)}.")
+
+
+app.command()(train.train)
+app.add_typer(benchmark.app, name="benchmark")
 
 
 class _Tally:

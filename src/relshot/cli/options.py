@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
@@ -13,6 +13,7 @@ from relshot.errors import InputError, Problems, quoted
 from relshot.formats import read
 
 if TYPE_CHECKING:
+    from relshot.evaluation.datasets import Datasets
     from relshot.extractor import Extractor
 
 EXAMPLES_HELP = "A CSV table (text, head, tail, relation) or JSON Lines."
@@ -49,6 +50,25 @@ Threshold = Annotated[
     ),
 ]
 Threads = Annotated[int | None, Option(min=1, metavar="N", help="All cores by default.")]
+DataFolder = Annotated[
+    Path | None,
+    Option(
+        "--data", metavar="DIR", help="Read FewRel and CrossRE from here, and download nothing."
+    ),
+]
+Descriptions = Annotated[
+    Path | None, Option("--schema", metavar="FILE", help="YAML: each relation's description.")
+]
+Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="auto takes a GPU if there is one.")]
+
+
+def datasets(folder: Path | None, schema: Path | None) -> "Datasets":
+    from relshot.evaluation.datasets import Datasets
+    from relshot.schema import as_schema
+
+    if folder and not folder.is_dir():
+        raise InputError(f"--data {folder}: this is not a folder. Name the one with the files.")
+    return Datasets(folder, as_schema(schema))
 
 
 @dataclass(frozen=True)
@@ -87,16 +107,10 @@ class Source:
         return lists
 
     def check_output(self, output: Path | None, documents: Sequence[Path] = ()) -> None:
-        """Refuse to write to anything that the command reads. None is standard output."""
-        if output and (output.is_dir() or not output.parent.is_dir()):
-            raise InputError(f"{output}: cannot be written. Name a file in an existing folder.")
-        output = output or Path("/dev/stdout")
         inputs = [self.examples, self.saved, self.schema, *(self.corpus or ()), *documents]
         inputs += [path for _, path in self.term_files()]
         inputs += Path(self.model).glob("*") if self.model else []
-        for path in filter(None, inputs):
-            if output.is_file() and path.exists() and output.samefile(path):
-                raise InputError(f"{path}: the output is also an input. Name another file.")
+        check_output(output, inputs)
 
     def extractor(self, terms: dict[str, list[str]] | None = None) -> "Extractor":
         from relshot.extractor import Extractor
@@ -114,6 +128,16 @@ class Source:
                 threads=self.threads,
                 progress=progress,
             )
+
+
+def check_output(output: Path | None, inputs: Iterable[Path | None]) -> None:
+    """Refuse to write to anything that the command reads. None is standard output."""
+    if output and (output.is_dir() or not output.parent.is_dir()):
+        raise InputError(f"{output}: cannot be written. Name a file in an existing folder.")
+    output = output or Path("/dev/stdout")
+    for path in filter(None, inputs):
+        if output.is_file() and path.exists() and output.samefile(path):
+            raise InputError(f"{path}: the output is also an input. Name another file.")
 
 
 def read_all(paths: Iterable[Path]) -> Iterator[Document]:

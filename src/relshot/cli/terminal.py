@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -17,17 +16,13 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from relshot.documents import Document
+from relshot.errors import printable
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PAGE = 100  # rows; a long run shows its results as they come
 
 
-def _printable(text: str) -> str:
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
-
-
 def _cell(value: object, style: str = "") -> Text:
-    return Text(_printable(" ".join(str(value).split())), style)
+    return Text(printable(" ".join(str(value).split())), style)
 
 
 @cache
@@ -41,7 +36,7 @@ def _stdout() -> Console:
 
 
 def say(message: str) -> None:
-    _stderr().print(Text(_printable(message)), soft_wrap=True)
+    _stderr().print(Text(printable(message)), soft_wrap=True)
 
 
 class Messages(logging.Handler):
@@ -100,3 +95,9 @@ def show_scores(title: str, scores: Mapping[str, Any]) -> None:
     for label, row in [*rows, (_cell("all", "bold"), scores)]:
         table.add_row(label, *(f"{row[n]:.1f}" for n in figures), *(str(row[n]) for n in counts))
     _stdout().print(table)
+
+
+def show_markdown(text: str) -> None:
+    from rich.markdown import Markdown
+
+    _stdout().print(Markdown(text, hyperlinks=False))

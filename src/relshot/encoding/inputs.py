@@ -96,7 +96,10 @@ class Formatter:
         self._tokens = lru_cache(maxsize=50_000)(self._tokenize)
 
     def build(
-        self, instance: Instance, prompt: Prompt | None = None, blanked: Sequence[bool] = (False, False)
+        self,
+        instance: Instance,
+        prompt: Prompt | None = None,
+        blanked: Sequence[bool] = (False, False),
     ) -> Input:
         """Without a prompt this is the query form. `blanked` hides the head's and tail's words."""
         plain = self._sentence(instance)
@@ -113,13 +116,17 @@ class Formatter:
         context[context[:, _PART] == Part.SENTENCE, _PART] = Part.CONTEXT
         context[:, _ROLES] = 0
         names = self._names(prompt.other_names if prompt else (), plain[:, _WORD].max() + 1)
-        label = self._phrase(prompt.label_text if prompt and self.settings.label else "", Part.LABEL)
+        label = self._phrase(
+            prompt.label_text if prompt and self.settings.label else "", Part.LABEL
+        )
         closing = _control(self._splitter.closing)
         colon = self.settings.label_separator == "colon"
         joint = self._phrase(":", Part.CONTROL)[-1:] if colon else closing
         kept = []
         for part, ending in ((context, closing), (names, closing), (label, joint)):
-            kept.append(np.vstack([part[: room - 1], ending]) if len(part) and room > 1 else part[:0])
+            kept.append(
+                np.vstack([part[: room - 1], ending]) if len(part) and room > 1 else part[:0]
+            )
             room -= len(kept[-1])
         rows = np.vstack([_control(self._splitter.opening), kept[2], sentence, closing, *kept[:2]])
         ids, parts, words, roles = np.ascontiguousarray(rows.T)

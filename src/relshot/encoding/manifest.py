@@ -42,7 +42,9 @@ def read_manifest(config: str | bytes, origin: str) -> Manifest | None:
         if (version := record["version"]) <= FOLDER_VERSION:
             return Manifest.model_validate(record)
     except (ValidationError, ValueError, TypeError, KeyError, AttributeError) as error:
-        raise ModelError(f"{origin}: config.json is damaged. Restore it from its source.") from error
+        raise ModelError(
+            f"{origin}: config.json is damaged. Restore it from its source."
+        ) from error
     raise ModelError(
         f"{origin}: this model has the newer format version {version}, and this relshot reads up "
         f"to {FOLDER_VERSION}. Upgrade relshot."

@@ -62,6 +62,15 @@ class Decision:
             "constant": np.ones(1, dtype=np.float32),
         }
 
+    def logits(self, evidence: dict[str, Floats], allowed: Bools) -> Floats:
+        """The log odds that each relation of each pair is right."""
+        logits = np.zeros(allowed.shape, dtype=np.float32)
+        for name, weight in zip(WEIGHTS, self.evidence_weights, strict=True):
+            logits += weight * evidence[name]
+        turned = logits[np.arange(len(logits)) ^ 1]
+        logits = np.where(self.symmetric, np.maximum(logits, turned), logits)
+        return np.where(allowed, logits, -np.inf)
+
     def choose(
         self, evidence: dict[str, Floats], allowed: Bools, earlier_first: Bools, threshold: float
     ) -> Iterator[tuple[int, int, float]]:
@@ -69,12 +78,7 @@ class Decision:
 
         A pair gets its best relation, and any that the examples show together with that one.
         """
-        rows = np.arange(len(allowed))
-        logits = np.zeros(allowed.shape, dtype=np.float32)
-        for name, weight in zip(WEIGHTS, self.evidence_weights, strict=True):
-            logits += weight * evidence[name]
-        logits = np.where(self.symmetric, np.maximum(logits, logits[rows ^ 1]), logits)
-        logits = np.where(allowed, logits, -np.inf)
+        rows, logits = np.arange(len(allowed)), self.logits(evidence, allowed)
         scores = sigmoid(logits).astype(np.float64).round(4)
         accepted = self.companions[logits.argmax(axis=1)] & allowed & (scores >= threshold)
         turned = accepted[rows ^ 1]

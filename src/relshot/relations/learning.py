@@ -48,6 +48,12 @@ def _everyday_pairs(encoder: Encoder) -> Pairs:
     return Pairs.join([reader.read(pair) for reader in readers])
 
 
+def everyday_space(encoder: Encoder) -> PairSpace:
+    """A space that no example or query has shaped."""
+    pairs = _everyday_pairs(encoder)
+    return PairSpace(view_sums(pairs) / len(pairs), np.full(1, -1), np.full((1, 1), -1))
+
+
 class DecisionLearner:
     """Turns each encoded example window into rows, then all rows into a `Decision`."""
 

@@ -118,7 +118,10 @@ class PairReader:
                 entities=self._entities, pairs=pairs, between=between, context=context
             )
         order = np.where(first, 1, -1).astype(np.float32)
-        entities, trained = (self._entities[head], self._entities[tail]), self._trained_vectors(pairs)
+        entities, trained = (
+            (self._entities[head], self._entities[tail]),
+            self._trained_vectors(pairs),
+        )
         return Pairs(*entities, between, attention, layout, order, hidden, trained, *logits.T)
 
     def _trained_vectors(self, pairs: Ints) -> Floats:

@@ -1,0 +1,103 @@
+"""Each report as Markdown."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from relshot.evaluation.episodes import Shape
+from relshot.markdown import escaped, table
+
+Record = Mapping[str, Any]
+
+_USES = {
+    "training": "trained on {}",
+    "selection": "had settings chosen on {}",
+    "unlabelled": "saw {} without labels (transductive)",
+}
+
+
+def leak_notes(name: str, models: Sequence[Record]) -> list[str]:
+    """A plain sentence for each model that has seen sentences of the set `name`."""
+    notes = []
+    for record in models:
+        uses = (_USES.get(use, "saw {}").format(f"{n:,}") for use, n in record["seen"].items())
+        if record["seen"]:
+            notes.append(f"Of the sentences of {name}, {record['model']} {' and '.join(uses)}.")
+    return list(dict.fromkeys(notes))
+
+
+def accuracy_page(report: Record) -> str:
+    sections = [
+        section
+        for name in dict.fromkeys(record["set"] for record in report["results"])
+        for section in _set_sections(name, [r for r in report["results"] if r["set"] == name])
+    ]
+    return "\n\n".join([*sections, *(f"Skipped: {escaped(s)}" for s in report["skipped"])]) + "\n"
+
+
+def _set_sections(name: str, records: list[Record]) -> Iterator[str]:
+    models: dict[tuple[str, str], list[Record]] = {}
+    for record in records:
+        models.setdefault((record["model"], record["method"]), []).append(record)
+    rows = list(models.values())
+    header = [str(Shape(r["n_way"], r["n_shot"], r["n_query"], r["n_outside"])) for r in rows[0]]
+    runs = len(records[0]["runs"])
+    yield f"## {escaped(name)}"
+    yield f"Accuracy in per cent with its 95% interval, over {runs} run{'s' * (runs > 1)}."
+    yield table(["model", *header, "episodes a run"], map(_accuracy_row, rows))
+    if paired := [row for row in rows if "paired" in row[0]]:
+        yield f"Points gained over {escaped(records[0]['model'])} on the same episodes."
+        yield table(["model", *header], map(_paired_row, paired))
+    yield from (f"† {escaped(note)}" for note in leak_notes(name, records))
+    for *_, last in rows:
+        if last["shortened"]:
+            count = f"{last['shortened']:,}"
+            yield f"{escaped(last['model'])} read {count} long inputs only around their entities."
+
+
+def _accuracy_row(records: list[Record]) -> list[str]:
+    cells = [f"{r['accuracy']:.1f} ± {r['interval']:.1f}" + " †" * bool(r["seen"]) for r in records]
+    least, most = (pick(record["episodes"] for record in records) for pick in (min, max))
+    return [escaped(records[0]["model"]), *cells, f"{least:,}" + f" to {most:,}" * (most > least)]
+
+
+def _paired_row(records: list[Record]) -> list[str]:
+    gains = (record["paired"] for record in records)
+    cells = (f"{gain['difference']:+.1f} ± {gain['interval']:.1f}" for gain in gains)
+    return [escaped(records[0]["model"]), *cells]
+
+
+def cases_page(report: Record) -> str:
+    first, second = (escaped(record["model"]) for record in report["models"])
+    header = ["relation", "mistaken for", f"by {first}", f"by {second}", "head", "tail", "sentence"]
+    rows = (
+        [
+            escaped(str(value))
+            for value in (
+                c["relation"],
+                c["mistaken_for"],
+                *c["mistakes"],
+                c["head"],
+                c["tail"],
+                c["text"],
+            )
+        ]
+        for c in report["cases"]
+    )
+    sections = [
+        f"## {escaped(report['set'])}, {report['shape']}",
+        f"Of {report['queries']:,} queries, {second} alone gets {report['mended']:,} right, and "
+        f"{first} alone {report['broken']:,}.",
+        table(header, rows),
+        *(f"† {escaped(note)}" for note in leak_notes(report["set"], report["models"])),
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+def tsne_page(report: Record) -> str:
+    rows = ([escaped(m["model"]), f"{m['silhouette']:.3f}"] for m in report["models"])
+    sections = [
+        f"## {escaped(report['set'])}: {escaped(', '.join(report['relations']))}",
+        table(["model", "cosine silhouette"], rows),
+        *(f"† {escaped(note)}" for note in leak_notes(report["set"], report["models"])),
+    ]
+    return "\n\n".join(sections) + "\n"

@@ -1,0 +1,244 @@
+"""The `benchmark` commands."""
+
+import importlib
+import json
+import sys
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option, Typer
+
+from relshot.cli import options, terminal
+from relshot.errors import InputError, quoted, require_extra
+from relshot.files import replacing
+
+if TYPE_CHECKING:
+    from relshot.benchmark.contenders import Contender
+    from relshot.evaluation.pairsets import PairSet
+
+app = Typer(no_args_is_help=True, help="Compare models on N-way K-shot episodes.")
+
+_SET_HELP = "Labelled documents, or wiki, pubmed, semeval or music."
+_REPORTS, _PICTURES = (".json", ".md"), (".png", ".svg", ".pdf")
+
+OneSet = Annotated[str, Argument(metavar="SET", help=_SET_HELP)]
+Models = Annotated[
+    list[str] | None,
+    Option("--model", metavar="NAME", help="base (the default), small or a folder. Repeatable."),
+]
+Reports = Annotated[
+    list[Path] | None,
+    Option("--output", "-o", metavar="FILE", help="Write .json or .md here. Repeatable."),
+]
+AsExtractor = Annotated[
+    bool,
+    Option("--as-extractor", help="Run trained models as `extract` does, not by their method."),
+]
+Device = Annotated[
+    Literal["cpu", "cuda"] | None,
+    Option(help="Run trained models in PyTorch here, and not as int8 graphs."),
+]
+Imports = Annotated[
+    list[str] | None,
+    Option("--import", metavar="MODULE", help="The module of a model's own head. Repeatable."),
+]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N")]
+
+
+@app.command()
+def episodes(
+    sets: Annotated[
+        list[str] | None,
+        Argument(metavar="[SET]...", help=f"{_SET_HELP} The first three by default."),
+    ] = None,
+    models: Models = None,
+    output: Reports = None,
+    way: Annotated[
+        list[int] | None, Option(min=2, metavar="N", help="5 and 10 by default. Repeatable.")
+    ] = None,
+    shot: Annotated[
+        list[int] | None, Option(min=1, metavar="K", help="1 and 5 by default. Repeatable.")
+    ] = None,
+    queries: Annotated[int, Option(min=1, metavar="Q", help="For each relation.")] = 1,
+    none: Annotated[
+        list[int] | None,
+        Option(min=0, max=90, metavar="PERCENT", help="Queries of other relations. Repeatable."),
+    ] = None,
+    val: Annotated[
+        str | None, Option(metavar="SET", help="Fit the threshold for --none on this set.")
+    ] = None,
+    episodes: Annotated[
+        int | None,
+        Option(
+            min=2,
+            max=1_000_000,
+            metavar="N",
+            help="In each run: 10,000, or fewer for a method that cannot embed once.",
+        ),
+    ] = None,
+    runs: Annotated[int, Option(min=1, metavar="N")] = 5,
+    mean: Annotated[bool, Option("--mean", help="Add a row for the models' mean.")] = False,
+    seed: Seed = 0,
+    as_extractor: AsExtractor = False,
+    data: options.DataFolder = None,
+    schema: options.Descriptions = None,
+    device: Device = None,
+    imports: Imports = None,
+    threads: options.Threads = None,
+) -> None:
+    """Measure accuracy with intervals, and compare each further model with the first.
+
+    Shows tables on a terminal, and writes JSON to a pipe.
+
+    Example: `relshot benchmark episodes pubmed --model base --model my-model -o results.md`
+    """
+    from relshot.benchmark import accuracy, pages
+    from relshot.evaluation.datasets import EVALUATION, SELECTION
+
+    sets = list(dict.fromkeys(sets or ["wiki", "pubmed", "semeval"]))
+    _check(output or (), _REPORTS, [*sets, val, schema], models)
+    datasets = options.datasets(data, schema)
+    loaded = {name: datasets.load(name) for name in sets}
+
+    @cache
+    def validation(name: str) -> "PairSet":
+        return datasets.load(val or SELECTION[EVALUATION.get(name, "fewrel")]).without(loaded[name])
+
+    grid = product(none or [0], way or [5, 10], shot or [1, 5])
+    shapes = dict.fromkeys(accuracy.shape_with_none(n, k, queries, rate) for rate, n, k in grid)
+    protocol = accuracy.Protocol(list(shapes), episodes, runs, seed, mean)
+    found = _contenders(models, as_extractor, device, imports, threads)
+    with terminal.progress_bar("Scoring") as bar:
+        report = accuracy.measure(
+            found, list(loaded.values()), lambda pairs: validation(pairs.name), protocol, bar
+        )
+    warnings = [f"skipped {line}" for line in report["skipped"]]
+    for name in sets:
+        warnings += pages.leak_notes(name, [r for r in report["results"] if r["set"] == name])
+    _deliver(report, pages.accuracy_page, output, warnings)
+
+
+@app.command()
+def cases(
+    name: OneSet,
+    models: Models = None,
+    output: Reports = None,
+    way: Annotated[int, Option(min=2, metavar="N")] = 5,
+    shot: Annotated[int, Option(min=1, metavar="K")] = 1,
+    episodes: Annotated[int, Option(min=1, max=1_000_000, metavar="N")] = 1_000,
+    top: Annotated[int, Option(min=1, metavar="N", help="How many confusions to list.")] = 10,
+    seed: Seed = 0,
+    as_extractor: AsExtractor = False,
+    data: options.DataFolder = None,
+    schema: options.Descriptions = None,
+    device: Device = None,
+    imports: Imports = None,
+    threads: options.Threads = None,
+) -> None:
+    """List the pairs that the first model confuses and the second gets right.
+
+    Example: `relshot benchmark cases music --model lpd --model clearre`
+    """
+    from relshot.benchmark import pages
+    from relshot.benchmark.cases import case_study
+    from relshot.evaluation.episodes import Shape
+
+    if len(models or ()) != 2:
+        raise InputError("Give --model twice: the one that errs, then the one that does better.")
+    _check(output or (), _REPORTS, [name, schema], models)
+    pairs = options.datasets(data, schema).load(name)
+    first, second = _contenders(models, as_extractor, device, imports, threads)
+    with terminal.progress_bar("Scoring") as bar:
+        report = case_study((first, second), pairs, Shape(way, shot), episodes, seed, top, bar)
+    _deliver(report, pages.cases_page, output, pages.leak_notes(name, report["models"]))
+
+
+@app.command()
+def tsne(
+    name: OneSet,
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FILE", help="A .png, .svg or .pdf to write.")
+    ],
+    models: Models = None,
+    relation: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="The five most alike by default. Repeatable."),
+    ] = None,
+    seed: Seed = 0,
+    as_extractor: AsExtractor = False,
+    data: options.DataFolder = None,
+    schema: options.Descriptions = None,
+    device: Device = None,
+    imports: Imports = None,
+    threads: options.Threads = None,
+) -> None:
+    """Draw each model's vectors of similar relations. Needs the train extra.
+
+    Example: `relshot benchmark tsne music --model lpd --model clearre -o tsne.png`
+    """
+    require_extra("train", "matplotlib", "sklearn")
+    from relshot.benchmark import pages
+    from relshot.benchmark.tsne import draw, similar_sample
+
+    _check([output], _PICTURES, [name, schema], models)
+    pairs = similar_sample(options.datasets(data, schema).load(name), relation or (), seed)
+    found = _contenders(models, as_extractor, device, imports, threads)
+    with replacing(output) as stream:
+        report = draw(found, pairs, seed, stream, output.suffix[1:].lower())
+    _deliver(report, pages.tsne_page, None, pages.leak_notes(name, report["models"]))
+
+
+def _contenders(
+    models: list[str] | None,
+    as_extractor: bool,
+    device: str | None,
+    imports: list[str] | None,
+    threads: int | None,
+) -> list["Contender"]:
+    from relshot.benchmark.contenders import contenders
+    from relshot.parallel import thread_count
+
+    sys.path += [str(Path.cwd())] * bool(imports)
+    for module in imports or ():
+        try:
+            importlib.import_module(module)
+        except (ImportError, ValueError, TypeError) as error:
+            raise InputError(f"--import {quoted(module)}: {error}. Check the name.") from error
+    return contenders(models or ["base"], as_extractor, device, thread_count(threads))
+
+
+def _check(
+    outputs: Sequence[Path],
+    suffixes: Collection[str],
+    sources: Sequence[str | Path | None],
+    models: list[str] | None,
+) -> None:
+    inputs = [Path(source) for source in sources if source]
+    inputs += [file for model in models or () for file in Path(model).glob("*")]
+    for output in outputs:
+        if output.suffix.lower() not in suffixes:
+            raise InputError(f"{output}: end the name with {' or '.join(suffixes)}.")
+        options.check_output(output, inputs)
+
+
+def _deliver(
+    report: dict[str, Any],
+    page: Callable[[dict[str, Any]], str],
+    outputs: list[Path] | None,
+    warnings: list[str],
+) -> None:
+    forms = {".json": json.dumps(report, indent=1) + "\n", ".md": page(report)}
+    for output in outputs or ():
+        with replacing(output) as stream:
+            stream.write(forms[output.suffix.lower()].encode())
+    if sys.stdout.isatty():
+        terminal.show_markdown(forms[".md"])
+        return
+    if not outputs:
+        with terminal.pipe() as stream:
+            stream.write(forms[".json"].encode())
+    for warning in warnings:
+        terminal.say(f"warning: {warning}")

@@ -1,0 +1,86 @@
+"""Score episodes as `Extractor` would, with each episode's supports as a table of examples."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from scipy.special import logit
+
+from relshot.arrays import Floats, Ints
+from relshot.documents import Entity
+from relshot.encoding.encoder import Encoder
+from relshot.encoding.inputs import Instance
+from relshot.encoding.windows import Window
+from relshot.errors import InputError, quoted
+from relshot.evaluation.episodes import Episodes
+from relshot.examples import Examples
+from relshot.parallel import ordered_map
+from relshot.relations.calibration import THRESHOLD
+from relshot.relations.learning import DecisionLearner, PairRows, everyday_space
+from relshot.relations.pairs import PairReader, Pairs, both_orders
+from relshot.relations.similar import Label
+
+
+class ExtractorScorer:
+    """Each instance is encoded once. Each episode has a fit of its own."""
+
+    costly = True
+    threshold: float | None = float(logit(THRESHOLD))
+
+    def __init__(
+        self, encoder: Encoder, threads: int, instances: Sequence[Instance], labels: Sequence[Label]
+    ) -> None:
+        self._encoder, self._threads = encoder, threads
+        self._instances, self._labels = instances, labels
+        self._read: dict[int, tuple[Window, Pairs]] = {}
+        self.shortened: set[int] = set()
+
+    def vectors(self, indexes: Ints) -> Floats:
+        self._encode(indexes)
+        pairs = self._both_orders(indexes)
+        return everyday_space(self._encoder).vectors(pairs, _untyped(pairs))[::2]
+
+    def score(self, episodes: Episodes) -> Floats:
+        self._encode(np.append(episodes.support, episodes.queries))
+        score = partial(self._episode, episodes)
+        return np.array(list(ordered_map(score, range(len(episodes)), self._threads)))
+
+    def _episode(self, episodes: Episodes, number: int) -> Floats:
+        keys = [self._labels[relation].key for relation in episodes.relations[number]]
+        shots = [(n, way) for way, row in enumerate(episodes.support[number].tolist()) for n in row]
+        shots.sort(key=lambda shot: self._instances[shot[0]])  # as `check_examples` does
+        windows, views = zip(*(self._read[index] for index, _ in shots), strict=True)
+        rows = [
+            PairRows(pairs, _untyped(pairs), [(way,), ()], np.ones(2, dtype=np.float32))
+            for pairs, (_, way) in zip(views, shots, strict=True)
+        ]
+        learner = DecisionLearner(self._encoder, Examples([], [], keys, [None], {}), list(windows))
+        space, decision = learner.fit(rows, None, 1)
+        queries = self._both_orders(episodes.queries[number])
+        allowed = np.ones((len(queries), len(keys)), dtype=bool)
+        given = np.ones((len(queries), 2), dtype=np.float32)
+        vectors = space.vectors(queries, _untyped(queries))
+        return decision.logits(decision.evidence(queries, vectors, allowed, given), allowed)[::2]
+
+    def _both_orders(self, indexes: Ints) -> Pairs:
+        return Pairs.join([self._read[index][1] for index in indexes.tolist()])
+
+    def _encode(self, indexes: Ints) -> None:
+        new = sorted(set(indexes.tolist()) - self._read.keys())
+        self._read.update(zip(new, ordered_map(self._views, new, self._threads), strict=True))
+
+    def _views(self, index: int) -> tuple[Window, Pairs]:
+        text, head, tail = self._instances[index]
+        encoder, entities = self._encoder, [Entity(*head), Entity(*tail)]
+        joined = [(min(head[0], tail[0]), max(head[1], tail[1]))]
+        for window in encoder.splitter.windows(text, entities, "", joined=joined, min_entities=2):
+            if len(window.pairs(window.spans)):
+                reader = PairReader(encoder.encode(window), window.spans, encoder.pair_probe)
+                return window, reader.read(both_orders(np.argsort(window.entities)[None]))
+        raise InputError(
+            f"In {quoted(text)} a pair lies too far apart for the extractor. Remove that pair."
+        )
+
+
+def _untyped(pairs: Pairs) -> Ints:
+    return np.zeros((len(pairs), 2), dtype=np.int64)
