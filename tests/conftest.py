@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -83,9 +84,10 @@ def tiny_model(tmp_path_factory):
     import transformers
     from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-    def make(kind="bert", seed=0, layers=2):
+    def make(kind="bert", seed=0, layers=2, noise=0.2):
         letters = "abcdefghijklmnopqrstuvwxyz0123456789.,"
         words = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", *letters, *("##" + c for c in letters)]
+        words.append("[MASK]")
         vocabulary = {word: index for index, word in enumerate(words)}
         tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
         tokenizer.normalizer = normalizers.BertNormalizer()
@@ -104,13 +106,28 @@ def tiny_model(tmp_path_factory):
         model = transformers.AutoModelForMaskedLM.from_config(config)
         with torch.no_grad():  # Fresh norms and biases are all 1 and 0, which would hide mistakes.
             for parameter in model.parameters():
-                parameter += 0.2 * torch.randn_like(parameter)
+                parameter += noise * torch.randn_like(parameter)
         folder = tmp_path_factory.mktemp(kind)
         model.save_pretrained(folder)
         tokenizer.save(str(folder / "tokenizer.json"))
         return folder
 
     return make
+
+
+@pytest.fixture(scope="session")
+def tiny(tiny_model):
+    return tiny_model()
+
+
+@pytest.fixture(scope="session")
+def trained(tiny, tmp_path_factory):
+    """The folder of a few steps of a method on the tiny encoder."""
+    import toy
+
+    return cache(
+        lambda method: toy.train(toy.recipe(method, tiny), tmp_path_factory.mktemp(method))
+    )
 
 
 @pytest.fixture
