@@ -154,7 +154,7 @@ def test_labels_without_transe_vectors_get_embedded_descriptions(transe):
 
 def test_idas_target_scores_ignore_the_graph_and_regrabs_repeat(setup):
     episode = normal(0, 1, 3, 2, 8).numpy(), normal(1, 1, 4, 8).numpy(), [KEYS]
-    ida, regrab = Langevin(setup, predict="dot"), Langevin(setup)
+    ida, regrab = Langevin(setup, "dot", neighbours=1), Langevin(setup, neighbours=1)
     before = array_head(regrab)(*episode)
     np.testing.assert_array_equal(array_head(regrab)(*episode), before)
     np.testing.assert_allclose(before.sum(axis=2), 1, rtol=1e-5)

@@ -53,7 +53,7 @@ def arguments(tmp_path, checkpoint, *overrides):
 @pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta", "mpnet"])
 def test_the_export_matches_pytorch(tiny_model, tmp_path, kind, pairs):
     start = tiny_model(kind, layers=8)
-    recipe = toy.recipe("lpd", start, f"inputs.pairs={pairs}", "encoder.layers=7")
+    recipe = toy.recipe("lpd", start, f"inputs={{pairs: {pairs}, readout: []}}", "encoder.layers=7")
     trainer = toy.trainer(recipe)
     trainer.run(Checkpoints(tmp_path / "unused", writes=False), lambda *_: None)
     folders.write_model(trainer, tmp_path)

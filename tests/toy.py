@@ -13,6 +13,7 @@ NAMES = ("Al", "Bo", "Cy", "Di", "Ed", "Flo", "Gus")
 QUICK = [
     "encoder.reader=null",
     "encoder.dropout=0.1",
+    "inputs.readout=markers",
     "inputs.max_tokens=96",
     "episodes.vector_dropout=0.2",
     "episodes.n_way=3",
