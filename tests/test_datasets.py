@@ -33,6 +33,7 @@ SENTENCE = {
         [0, 1, 3, 3, "usage", "", False, False],
         [0, 1, 5, 5, "physical", "", False, False],
         [0, 1, 5, 5, "origin", "", False, False],
+        [3, 3, 3, 3, "named", "", False, False],
     ],
 }
 
@@ -63,6 +64,7 @@ def test_crossre_files_lose_pairs_with_two_labels_and_say_so(tmp_path, caplog):
     with caplog.at_level("INFO", "relshot"):
         assert facts(Datasets(schema=schema).load(str(path))) == [("Bo Li", "uses", "oboe")]
     assert "left out 1 pairs that have several labels" in caplog.text
+    assert "left out 1 relations of an entity to itself" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -92,9 +94,10 @@ def test_a_sentence_has_one_digest_however_it_is_tokenised():
 def test_plain_text_gives_pairs_to_align_with(tmp_path):
     path = tmp_path / "field.txt"
     path.write_text("Aspirin relieves headache. The crane was built by Liebherr.")
-    pairs = target_pairs(str(path), Datasets(), 2)
+    pairs = target_pairs(str(path), Datasets(), 99, 2)
     found = {frozenset(text[slice(*span)] for span in spans) for text, *spans in pairs.instances}
     assert {"Aspirin", "headache"} in found and any("Liebherr" in pair for pair in found)
+    assert len(set(target_pairs(str(path), Datasets(), 1, 2).sentences)) == 1
 
 
 @pytest.fixture
@@ -169,15 +172,17 @@ def test_the_unlabelled_pubmed_file_loses_the_evaluation_set_under_any_name(offi
     source = official.folder / "fewrel/pubmed_unsupervised.json"
     copy = tmp_path / "renamed.json"
     copy.write_bytes(source.read_bytes())
-    assert len(target_pairs(str(source), Datasets(), 1)) == len(official.pool("pubmed")) == 1_473
-    assert len(target_pairs(str(copy), official, 1)) == 1_473
+    assert (
+        len(target_pairs(str(source), Datasets(), 99, 1)) == len(official.pool("pubmed")) == 1_473
+    )
+    assert len(target_pairs(str(copy), official, 99, 1)) == 1_473
     with pytest.raises(InputError, match="holds the whole PubMed evaluation set"):
-        target_pairs(str(copy), Datasets(), 1)
+        target_pairs(str(copy), Datasets(), 99, 1)
 
 
 def test_the_evaluation_sets_have_the_stated_sizes(official):
     music, semeval = official.load("music"), official.load("semeval")
-    assert len(music) == 4_690 - 196
+    assert len(music) == 4_194 - 180 - 1  # less those with several labels, and one loop
     assert [len(Sampler(music, Shape(5, k)).usable) for k in (1, 5)] == [16, 15]
     assert len({label.text for label in semeval.labels}) == 17
     assert all(label.text != label.name for label in music.labels)

@@ -34,7 +34,7 @@ def crowded(relations=8, sentences=30):
 
 
 class Fake:
-    costly, threshold, shortened = False, None, frozenset()
+    affordable, threshold, shortened = None, None, frozenset()
 
     def __init__(self, score):
         self.score = score

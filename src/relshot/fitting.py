@@ -2,7 +2,7 @@
 
 import logging
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -107,14 +107,6 @@ def _corpus_sums(
     """The summed views of the corpus's candidate pairs, and their number."""
     every_type = np.ones(len(finder.types), dtype=bool)
 
-    def windows() -> Iterator[tuple[Window, bool]]:
-        for document in corpus:
-            given = document.entities is not None
-            for window in encoder.splitter.windows(
-                document.text, document.entities or (), document.origin, min_entities=2 * given
-            ):
-                yield window, given
-
     def read(job: tuple[Window, bool]) -> list[tuple[Floats, int]]:
         window, given = job
         encoded, spans = encoder.encode(window), window.spans
@@ -124,7 +116,7 @@ def _corpus_sums(
         return [(view_sums(reader.read(c)), len(c)) for c in pair_chunks(window.pairs(spans))]
 
     total, count = np.zeros(1), 0
-    for chunks in ordered_map(read, windows(), threads):
+    for chunks in ordered_map(read, encoder.splitter.pairable(corpus), threads):
         for sums, size in chunks:
             total, count = total + sums, count + size
     if not count:

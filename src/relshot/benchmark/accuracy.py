@@ -18,9 +18,6 @@ from relshot.evaluation.trials import answer
 from relshot.parallel import Progress
 
 EPISODES = 10_000
-COSTLY_SUPPORTS = 5_000
-"""By default, a method with work to do for each episode reads this many supports for a figure."""
-
 _FITTING_EPISODES = 1_000
 
 Record = dict[str, Any]
@@ -37,8 +34,10 @@ class Protocol:
     """Whether to add the mean of the models as one more."""
 
     def count(self, scorer: Scorer, shape: Shape) -> int:
-        affordable = math.ceil(COSTLY_SUPPORTS / (shape.n_way * shape.n_shot * self.runs))
-        return self.episodes or (max(affordable, 2) if scorer.costly else EPISODES)
+        if self.episodes or not scorer.affordable:
+            return self.episodes or EPISODES
+        count = math.ceil(scorer.affordable / (shape.n_way * shape.n_shot * self.runs))
+        return min(max(count, 2), EPISODES)
 
 
 def shape_with_none(n_way: int, n_shot: int, n_query: int, rate: int) -> Shape:

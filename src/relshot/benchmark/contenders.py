@@ -72,7 +72,7 @@ def _contender(
         trained = TrainedEncoder(built, manifest.inputs)
         formatter, embed = trained.formatter, partial(_embed, trained, threads)
     if manifest.metric:
-        head = scorers.metric_head(manifest.metric)
+        head = scorers.MetricHead(manifest.metric)
     else:
         from relshot.training.scoring import saved_head
 

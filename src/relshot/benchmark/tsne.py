@@ -53,7 +53,7 @@ def draw(
             title = f"{printable(contender.name)}: silhouette {silhouette:.2f}"
             title += "\n(it has seen some of these sentences)" * bool(leaks)
             axes = figure.add_subplot(1, len(contenders), place, title=title, xticks=[], yticks=[])
-            dots = [axes.scatter(*points[found].T, s=14) for found in pairs.members()]
+            dots = [axes.scatter(points[rows, 0], points[rows, 1], 14) for rows in pairs.members()]
             models.append({"model": contender.name, "silhouette": silhouette, "seen": leaks})
         shown = [printable(label.name) for label in pairs.labels]
         figure.legend(dots, shown, loc="outside right center", frameon=False)

@@ -24,7 +24,7 @@ app = Typer(no_args_is_help=True, help="Compare models on N-way K-shot episodes.
 _SET_HELP = "Labelled documents, or wiki, pubmed, semeval or music."
 _REPORTS, _PICTURES = (".json", ".md"), (".png", ".svg", ".pdf")
 
-OneSet = Annotated[str, Argument(metavar="SET", help=_SET_HELP)]
+OneSet = Annotated[str, Argument(metavar="SET", callback=options.set_names, help=_SET_HELP)]
 Models = Annotated[
     list[str] | None,
     Option("--model", metavar="NAME", help="base (the default), small or a folder. Repeatable."),
@@ -52,7 +52,11 @@ Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N")]
 def episodes(
     sets: Annotated[
         list[str] | None,
-        Argument(metavar="[SET]...", help=f"{_SET_HELP} The first three by default."),
+        Argument(
+            metavar="[SET]...",
+            callback=options.set_names,
+            help=f"{_SET_HELP} The first three by default.",
+        ),
     ] = None,
     models: Models = None,
     output: Reports = None,
@@ -68,7 +72,12 @@ def episodes(
         Option(min=0, max=90, metavar="PERCENT", help="Queries of other relations. Repeatable."),
     ] = None,
     val: Annotated[
-        str | None, Option(metavar="SET", help="Fit the threshold for --none on this set.")
+        str | None,
+        Option(
+            metavar="SET",
+            callback=options.set_names,
+            help="Fit the threshold for --none on this set.",
+        ),
     ] = None,
     episodes: Annotated[
         int | None,

@@ -62,6 +62,13 @@ Descriptions = Annotated[
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="auto takes a GPU if there is one.")]
 
 
+def set_names(given: list[str] | str | None) -> list[str] | str | None:
+    """`PubMed` is the set `pubmed`. A file's name has an extension, and stays as it is."""
+    if isinstance(given, str):
+        return given.lower() if given.replace("-", "").isalpha() else given
+    return given and [str(set_names(name)) for name in given]
+
+
 def datasets(folder: Path | None, schema: Path | None) -> "Datasets":
     from relshot.evaluation.datasets import Datasets
     from relshot.schema import as_schema

@@ -28,18 +28,24 @@ def train(
         list[str] | None,
         Option(
             metavar="DATA",
+            callback=options.set_names,
             help="Labelled documents, fewrel (the default), crossre or crossre-ai and its like. "
             "Repeatable.",
         ),
     ] = None,
     val: Annotated[
         str | None,
-        Option(metavar="DATA", help="Keep the weights that do best on these labelled documents."),
+        Option(
+            metavar="DATA",
+            callback=options.set_names,
+            help="Keep the weights that do best on these labelled documents.",
+        ),
     ] = None,
     unlabelled: Annotated[
         list[str] | None,
         Option(
             metavar="DATA",
+            callback=options.set_names,
             help="Text of your field to adapt to, or the pool pubmed, semeval or music. "
             "Repeatable.",
         ),
@@ -70,7 +76,7 @@ def train(
     Example: `relshot train ida --unlabelled abstracts.txt -o my-model`
     """
     from relshot.parallel import thread_count
-    from relshot.training import devices, run
+    from relshot.training import devices, folder, run
     from relshot.training.data import load_data
     from relshot.training.recipe_files import load_recipe
 
@@ -78,6 +84,7 @@ def train(
     method = load_recipe(recipe, budget, without or (), overrides or ())
     chosen, threads = devices.find_device(device), thread_count(threads)
     model = run.starting_model(method)
+    folder.is_finished(output, {})  # refuses a foreign folder before the data is read
     sets = options.datasets(data, schema)
     found = load_data(method, sets, train or ["fewrel"], val, unlabelled or (), threads)
     with terminal.progress_bar("Training") as bar:

@@ -1,7 +1,7 @@
 """Cut a document into the windows that the encoder reads, and place entities on their tokens."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 
 from relshot import limits
 from relshot.arrays import Bools, Ints
-from relshot.documents import Entity
+from relshot.documents import Document, Entity
 from relshot.encoding.sentences import readable, split_sentences
 from relshot.errors import InputError, ModelError
 
@@ -113,6 +113,15 @@ class Splitter:
                         "Split that sentence or list fewer entities."
                     )
                 yield window
+
+    def pairable(self, documents: Iterable[Document]) -> Iterator[tuple[Window, bool]]:
+        """The windows that may hold a pair, and whether their entities are given."""
+        for document in documents:
+            given = document.entities is not None
+            for window in self.windows(
+                document.text, document.entities or (), document.origin, min_entities=2 * given
+            ):
+                yield window, given
 
     def tokenize(self, text: str, start: int, end: int) -> Ints:
         """A row a token: its id, start, end, and 1 if it begins a word."""

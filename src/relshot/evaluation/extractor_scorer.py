@@ -13,6 +13,7 @@ from relshot.encoding.inputs import Instance
 from relshot.encoding.windows import Window
 from relshot.errors import InputError, quoted
 from relshot.evaluation.episodes import Episodes
+from relshot.evaluation.scorers import COSTLY
 from relshot.examples import Examples
 from relshot.parallel import ordered_map
 from relshot.relations.calibration import THRESHOLD
@@ -24,7 +25,7 @@ from relshot.relations.similar import Label
 class ExtractorScorer:
     """Each instance is encoded once. Each episode has a fit of its own."""
 
-    costly = True
+    affordable: int | None = COSTLY
     threshold: float | None = float(logit(THRESHOLD))
 
     def __init__(

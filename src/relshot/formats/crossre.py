@@ -1,5 +1,6 @@
 """CrossRE's JSON Lines: a sentence a line, with token offsets whose ends are inclusive."""
 
+import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,12 +10,26 @@ from relshot.documents import Document
 from relshot.errors import InputError
 from relshot.formats import jsonl, tokens
 
+logger = logging.getLogger(__name__)
+
 START = re.compile(r'\s*\{(?!.*"text"\s*:).*"sentence"\s*:\s*\[')
 """How such a file begins."""
 
 
 def read(path: Path, relations: bool) -> Iterator[Document]:
-    return jsonl.read(path, relations, _record)
+    """The official files link a few entities to themselves. That is no pair, so it is counted."""
+    loops = 0
+
+    def without_loops(item: Any, origin: str) -> dict[str, Any]:
+        nonlocal loops
+        record = _record(item, origin)
+        links = [link for link in record["relations"] if link["head"] != link["tail"]]
+        loops += len(record["relations"]) - len(links)
+        return record | {"relations": links}
+
+    yield from jsonl.read(path, relations, without_loops)
+    if loops and relations:
+        logger.info("%s: left out %d relations of an entity to itself.", path, loops)
 
 
 def _record(item: Any, origin: str) -> dict[str, Any]:

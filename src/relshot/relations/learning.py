@@ -51,7 +51,8 @@ def _everyday_pairs(encoder: Encoder) -> Pairs:
 def everyday_space(encoder: Encoder) -> PairSpace:
     """A space that no example or query has shaped."""
     pairs = _everyday_pairs(encoder)
-    return PairSpace(view_sums(pairs) / len(pairs), np.full(1, -1), np.full((1, 1), -1))
+    centre = view_sums(pairs) / np.float32(len(pairs))
+    return PairSpace(centre, np.full(1, -1), np.full((1, 1), -1))
 
 
 class DecisionLearner:
