@@ -74,7 +74,7 @@ def test_a_saved_regrab_head_scores_as_it_did_in_training(tiny, tmp_path):
     folders.write_model(trainer, toy.train(toy.recipe("untrained", tiny), tmp_path / "model"))
     pairs = toy.pair_set()
     episodes = Sampler(pairs, Shape(3, 2)).draw(4, np.random.default_rng(0))
-    live = torch_method(trainer.network, trainer.head, trainer.recipe.filters)
+    live = torch_method(trainer.network, trainer.head, trainer.recipe)
     [saved] = contenders([str(tmp_path / "model")], False, "cpu", 1)
     expected = live(pairs.instances, pairs.labels).score(episodes)
     np.testing.assert_allclose(saved.scorer(pairs).score(episodes), expected, atol=1e-5)

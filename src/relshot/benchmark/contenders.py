@@ -77,7 +77,7 @@ def _contender(
         from relshot.training.scoring import saved_head
 
         head = saved_head(model)
-    method = scorers.Prototypes(formatter, embed, manifest.filters, head)
+    method = scorers.Prototypes(formatter, embed, manifest.filters, head, manifest.equal_lengths)
     return Contender(name, method, known, manifest.method)
 
 

@@ -30,6 +30,8 @@ class Manifest(Settings):
     filters: FilterSettings
     metric: Literal["dot", "euclid"] | None
     """How a query is compared with prototypes. None if the method needs its PyTorch head."""
+    equal_lengths: bool
+    """Whether an episode's prototypes are brought to one length first."""
     reader: Literal["base", "small"] | None
     """The model that finds entities and reads a sentence's grammar. None: this one does."""
 

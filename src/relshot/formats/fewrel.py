@@ -17,7 +17,7 @@ START = re.compile(
 
 
 def read(path: Path, relations: bool) -> Iterator[Document]:
-    content = jsonl.parse(read_text(path), str(path))
+    content = jsonl.parse(read_text(path), str(path), "Fix the syntax there.")
     groups = content.items() if isinstance(content, dict) else [(None, content)]
     problems, count = Problems(), 0
     for label, instances in groups:

@@ -58,11 +58,9 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
             raise InputError(f"{path}: not valid {encoding}. Save the file as UTF-8.") from error
 
 
-def parse(line: str, origin: str) -> object:
+def parse(line: str, origin: str, remedy: str = "Write one JSON object a line.") -> object:
     try:
         return json.loads(line.rstrip())
     except (ValueError, RecursionError) as error:
         reason = str(error).replace(": line 1 column", ", column").partition(" (char")[0]
-        raise InputError(
-            f"{origin}: not valid JSON ({reason}). Write one JSON object a line."
-        ) from error
+        raise InputError(f"{origin}: not valid JSON ({reason}). {remedy}") from error

@@ -78,6 +78,7 @@ def write_model(trainer: Trainer, folder: Path) -> None:
         inputs=network.formatter.settings,
         filters=recipe.filters,
         metric=head.metric,
+        equal_lengths=recipe.equal_lengths,
         reader=recipe.encoder.reader,
     )
     config = json.loads(network.transformer.config.to_json_string())
