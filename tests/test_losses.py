@@ -9,6 +9,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from relshot.relations.prototypes import dot, equalised
 from relshot.relations.similar import Label
 from relshot.training import Batch, Setup
 from relshot.training.alignment import Sinkhorn
@@ -45,6 +46,14 @@ def test_dot_picks_the_longer_prototype_and_euclid_the_nearer():
     support, query = torch.tensor([[[1.0, 0]], [[3, 0]]]), torch.tensor([[1.0, 0]])
     assert Dot()(support, query, [])[0].tolist() == [[1, 3]]
     assert Euclid()(support, query, [])[0].tolist() == [[0, -4]]
+
+
+def test_equal_lengths_let_a_relation_of_unlike_supports_win_its_query():
+    support = np.array([[[4.0, 1], [-4, 1]], [[1.8, 2.4], [1.8, 2.4]]])  # means of length 1 and 3
+    query = np.array([[0.0, 1]])
+    assert dot(query, support.mean(axis=1)).tolist() == [[1, 2.4]]
+    np.testing.assert_allclose(dot(query, equalised(support).mean(axis=1)), [[2, 1.6]])
+    assert np.isfinite(equalised(np.zeros((2, 1, 3)))).all()
 
 
 def test_cross_entropy_uses_the_gold_label():

@@ -2,12 +2,19 @@ import json
 import shutil
 import zipfile
 
+import numpy as np
 import pytest
+import toy
 from conftest import ROOT, TABLE, found, marked, triples
 from hypothesis import given
 from hypothesis import strategies as st
 
 from relshot import Extractor, InputError, ModelError, read
+from relshot.benchmark.contenders import contenders
+from relshot.evaluation.episodes import Episodes
+from relshot.training.recipe_files import load_recipe
+
+MODELS = ROOT / "tests" / "data" / "version-1-models"
 
 
 def test_it_holds_its_version_model_and_examples_and_no_pickle(saved):
@@ -37,6 +44,26 @@ def test_a_file_of_format_version_1_still_opens_whole():
     assert found(extractor, "Quito is the capital of Ecuador.") == {
         ("Quito", "capital_of", "Ecuador")
     }
+
+
+@pytest.mark.parametrize(
+    ("method", "scores"),
+    [("clearre-ida", [28.1036, 22.5485, 26.2391]), ("regrab", [0.4415, 0.5496, 0.0089])],
+)
+def test_a_model_folder_of_format_version_1_still_opens_whole(method, scores):
+    """Every later release must pass this with the folders as they are. PyTorch gave the scores."""
+    folder, pairs = MODELS / method, toy.pair_set()
+    episode = Episodes(*map(np.array, ([[0, 1, 2]], [[[0, 1], [6, 7], [12, 13]]], [[3]])))
+    [model] = contenders([str(folder)], False, None, 1)
+    np.testing.assert_allclose(model.scorer(pairs).score(episode)[0, 0], scores, rtol=0.02)
+    assert model.leaks(pairs) == {"training": 36}
+    assert load_recipe(str(folder / "recipe.yaml")).episodes.steps == 4
+
+
+def test_a_model_folder_of_format_version_1_still_extracts():
+    extractor = Extractor.fit(toy.records(), model=MODELS / "clearre-ida")
+    [result] = extractor.extract(marked("Al feeds Bo.", "Al", "Bo"), threshold=0)
+    assert max(result.relations, key=lambda relation: relation.score).label == "feeds"
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):

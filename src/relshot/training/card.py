@@ -43,11 +43,13 @@ def write_curves(state: State, folder: Path) -> None:
 
 def write_card(trainer: Trainer, state: State, folder: Path) -> None:
     recipe, network, validation = trainer.recipe, trainer.network, trainer.validation_shape
-    layers = network.transformer.config.num_hidden_layers
+    source = Path(trainer.model.source)
+    encoder = source.name if source.is_absolute() else trainer.model.source
     facts = [
         ("Method", recipe.name),
         ("Budget", recipe.budget),
-        ("Encoder", f"{layers} layers of {trainer.model.source} at {trainer.model.revision[:12]}"),
+        ("Encoder", f"{encoder} at {trainer.model.revision[:12]}"),
+        ("Layers", str(network.transformer.config.num_hidden_layers)),
         ("Pairs", recipe.inputs.pairs),
         ("Seed", str(recipe.seed)),
         ("Steps", f"{state.done:,} in {state.seconds:,.0f} s"),
