@@ -9,7 +9,7 @@ import numpy as np
 import typer
 
 from benchmarks.trials import selection
-from recipes.probes.sources import public
+from recipes.builtin.sources import public
 from relshot.evaluation.seen import BUILT_IN, digest, write_seen
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from recipes.probes.sources import fewrel
+from recipes.builtin.sources import fewrel
 from relshot import Document, read
 
 TASKS = ("ai", "literature", "music", "politics", "science", "scierc", "fire", "semeval")
@@ -33,15 +33,15 @@ def task(data: Path, name: str, split: str) -> tuple[list[list[Document]], list[
     return draws, list(read(data / "tasks" / name / f"{split}.jsonl"))
 
 
-def field(name: str) -> tuple[list[Document], list[Document]]:
-    """The examples and tests of one of our own fields. Both are model-written and model-labelled.
+def field(name: str) -> dict[str, list[Document]]:
+    """The sections of one of our own fields, `examples` first. All are model-written and model-labelled.
 
     A line is a sentence with `[entity:type]` marks, a bar, and `head label tail` triples.
     """
-    sections: list[list[Document]] = []
+    sections: dict[str, list[Document]] = {}
     for line in (FIELDS / f"{name}.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("#"):
-            sections.append([])
+            section = sections[line.removeprefix("# ")] = []
             continue
         sentence, facts = line.split(" |")
         text, entities = "", []
@@ -55,9 +55,8 @@ def field(name: str) -> tuple[list[Document], list[Document]]:
             for head, label, tail in re.findall(r"(\d+) (\w+) (\d+)", facts)
         ]
         record = {"text": text, "entities": entities, "relations": relations}
-        sections[-1].append(Document.from_dict(record))
-    examples, tests = sections
-    return examples, tests
+        section.append(Document.from_dict(record))
+    return sections
 
 
 def as_table(
@@ -126,7 +125,8 @@ def _dev_trials(data: Path) -> Iterator[Trial]:
 
 def _own_trials() -> Iterator[Trial]:
     for path in sorted(FIELDS.glob("*.txt")):
-        examples, gold = field(path.stem)
+        examples, *tests = field(path.stem).values()
+        gold = [document for section in tests for document in section]
         trials = [Trial("own", as_table(examples), gold)]
         trials += [Trial("own one each", as_table(examples, 1, seed), gold) for seed in range(4)]
         for label in sorted({r.label for document in examples for r in document.relations}):

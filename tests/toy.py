@@ -63,7 +63,7 @@ def trainer(recipe):
 
     from relshot.encoding.models import resolve
     from relshot.training.devices import accelerator_on
-    from relshot.training.loop import Trainer
+    from relshot.training.trainer import Trainer
 
     model = resolve(recipe.encoder.checkpoint)
     return Trainer(recipe, model, data(), accelerator_on(torch.device("cpu")))

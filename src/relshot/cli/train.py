@@ -88,10 +88,10 @@ def train(
     sets = options.datasets(data, schema)
     found = load_data(method, sets, train or ["fewrel"], val, unlabelled or (), threads)
     with terminal.progress_bar("Training") as bar:
-        run.train(method, model, found, output, chosen, processes, threads, _Display(bar))
+        run.train(method, model, found, output, chosen, processes, threads, Display(bar))
 
 
-class _Display:
+class Display:
     """Moves the bar. Prints each validation, and in a log also a line now and then."""
 
     def __init__(self, bar: Callable[[int, int], None]) -> None:

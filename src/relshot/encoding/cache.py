@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
-from relshot.encoding.models import CONFIG, WEIGHTS, Model
+from relshot.encoding.models import CONFIG, DELTAS, WEIGHTS, Model
 from relshot.errors import InputError, ModelError
 from relshot.files import DAMAGED_ZIP, cache_folder, replacing
 
@@ -22,7 +22,7 @@ class Built(NamedTuple):
 
 def entry(model: Model) -> Path:
     """The model's file, named after its weights and the code that builds and packs them."""
-    key = hashlib.sha256(model.revision.encode())
+    key = hashlib.sha256(model.fingerprint.encode())
     for source in ("graph.py", "cache.py"):
         key.update(Path(__file__).with_name(source).read_bytes())
     return cache_folder() / f"{Path(model.source).name}-{key.hexdigest()[:24]}.zip"
@@ -61,7 +61,8 @@ def _build(model: Model, path: Path) -> Built:
     logger.info("Preparing the model %s, once, in %s", model.name, path.parent)
     graph.check_supported(model.file(CONFIG))  # before the large download
     tokenizer = model.tokenizer().to_str()
-    content, max_tokens = graph.build(model.file(CONFIG), model.file(WEIGHTS))
+    deltas = model.parts / DELTAS if model.parts else None
+    content, max_tokens = graph.build(model.file(CONFIG), model.file(WEIGHTS), deltas)
     config = model.file(CONFIG).read_bytes()
     with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
         archive.writestr("graph", content)

@@ -5,10 +5,12 @@ import threading
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
+
 from relshot.arrays import Floats
 from relshot.encoding import cache
 from relshot.encoding.manifest import read_manifest
-from relshot.encoding.models import Model, resolve
+from relshot.encoding.models import PROBES, Model, resolve
 from relshot.encoding.runtime import Session
 from relshot.encoding.trained import TrainedEncoder
 from relshot.encoding.windows import Splitter, Window
@@ -51,8 +53,9 @@ class Encoder:
                 both = model.fingerprint + reader.fingerprint
                 self.fingerprint = hashlib.sha256(both.encode()).hexdigest()
         self.splitter = Splitter(built.tokenizer, built.max_tokens)
-        self.mention_probe = Session(reader.mention_probe) if reader.mention_probe else None
-        self.pair_probe = Session(reader.pair_probe) if reader.pair_probe else None
+        self.mention_probe, self.pair_probe, self.label_probe = (
+            Session(reader.parts / f"{probe}.onnx") if reader.parts else None for probe in PROBES
+        )
         self._session = Session(built.graph)
 
     def encode(self, window: Window) -> Encoded:
@@ -60,6 +63,12 @@ class Encoder:
         # sentence's states would depend on its neighbours.
         states, attention = self._session(ids=window.ids)
         return Encoded(window, states, attention, self._trained)
+
+    def mean_state(self, text: str) -> Floats:
+        """Of all tokens of a short text, the control tokens included."""
+        windows = self.splitter.windows(text, (), "label text", joined=[(0, len(text))])
+        mean: Floats = np.vstack([self.encode(window).states for window in windows]).mean(axis=0)
+        return mean
 
 
 _loading = threading.Lock()

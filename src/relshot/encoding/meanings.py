@@ -19,8 +19,4 @@ def _embedder() -> Encoder:
 
 def meanings(texts: Sequence[str]) -> Floats:
     """A unit vector for each text: its mean token state, as sentence-transformers pools it."""
-    encoder, rows = _embedder(), []
-    for text in texts:
-        windows = encoder.splitter.windows(text, (), "label text", joined=[(0, len(text))])
-        rows.append(np.vstack([encoder.encode(window).states for window in windows]).mean(axis=0))
-    return unit(np.array(rows))
+    return unit(np.array([_embedder().mean_state(text) for text in texts]))

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
@@ -16,6 +17,9 @@ logger = logging.getLogger(__name__)
 CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
 """In a folder whose training has not finished."""
+DELTAS = "deltas.safetensors"
+"""Low-rank changes to a checkpoint's matrices: `NAME.weight` gains `NAME.up @ NAME.down`."""
+PROBES = ("mentions", "pairs", "labels")
 
 _BUILT_IN = {
     "base": ("sentence-transformers/all-mpnet-base-v2", "e8c3b32edf5434bc2275fc9bab85f82640a19130"),
@@ -24,7 +28,7 @@ _BUILT_IN = {
         "a50ef00143b4d5391434df20ae11632588ac25be",
     ),
 }
-_PROBES = Path(__file__).with_name("probes")
+_PARTS = Path(__file__).with_name("builtin")
 _HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@([\w.-]+))?")
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 
@@ -38,14 +42,14 @@ class Model:
     """A hub id or a folder."""
     revision: str
     """The hub's commit, or a digest of the folder's files."""
-    mention_probe: Path | None = None
-    pair_probe: Path | None = None
+    parts: Path | None = None
+    """A built-in model's folder, with its `DELTAS` and a graph for each of its probes."""
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """Differs between any two models that give different vectors."""
-        probes = filter(None, [self.mention_probe, self.pair_probe])
-        return _digest(self.revision, *probes)
+        names = [DELTAS, *(f"{probe}.onnx" for probe in PROBES)]
+        return _digest(self.revision, *(self.parts / name for name in names if self.parts))
 
     def file(self, name: str) -> Path:
         """One of the checkpoint's files, downloaded if need be."""
@@ -64,8 +68,7 @@ class Model:
 def resolve(model: str | PathLike[str]) -> Model:
     """Find `base`, `small`, a folder, or a hub id with an optional `@revision`."""
     if isinstance(model, str) and model in _BUILT_IN:
-        probes = (_PROBES / f"{model}-{kind}.onnx" for kind in ("mentions", "pairs"))
-        return Model(model, *_BUILT_IN[model], *probes)
+        return Model(model, *_BUILT_IN[model], _PARTS / model)
     if (folder := Path(model)).is_dir():
         files = [folder / name for name in (CONFIG, TOKENIZER, WEIGHTS)]
         if missing := [file.name for file in files if not file.is_file()]:

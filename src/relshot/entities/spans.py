@@ -51,12 +51,12 @@ def token_shapes(window: Window) -> Floats:
     return shapes
 
 
-def probe_tokens(encoded: Encoded, shapes: Floats) -> Floats:
-    """The probe's view of each token: its state, its shape, and its ties to both neighbours."""
-    ties = np.concatenate([np.diagonal(encoded.attention, step, 1, 2) for step in (-1, 1)]).T
+def token_context(attention: Floats, shapes: Floats) -> Floats:
+    """What the probe sees beside a token's state: its shape, and its ties to both neighbours."""
+    ties = np.concatenate([np.diagonal(attention, step, 1, 2) for step in (-1, 1)]).T
     ties = np.pad(np.log(ties + 1e-3) / 4 + 1, ((1, 1), (0, 0)))
     around = [2 * np.roll(shapes, step, axis=0) for step in (-1, 0, 1)]
-    return np.concatenate([encoded.states, ties[:-1], ties[1:], *around], axis=1)
+    return np.concatenate([ties[:-1], ties[1:], *around], axis=1)
 
 
 def length_classes(window: Window, spans: Ints) -> Ints:
@@ -79,7 +79,7 @@ class Spans:
         shapes, lengths = token_shapes(encoded.window), length_classes(encoded.window, spans)
         hidden = logits = np.zeros((len(spans), 0), dtype=np.float32)
         if probe and len(spans):
-            tokens = probe_tokens(encoded, shapes)
+            tokens = np.hstack([encoded.states, token_context(encoded.attention, shapes)])
             hidden, logits = probe(tokens=tokens, spans=spans, lengths=lengths)
         return cls(encoded, spans, shapes, lengths, hidden, logits)
 

@@ -31,7 +31,11 @@ class Pairs:
     order: Floats
     """1 if the head comes first, else -1."""
     hidden: Floats
-    """The pair probe's summary. It has no columns, and the three logits are 0, without a probe."""
+    """The pair probe's summary. Without a probe its three views have no columns, and logits are 0."""
+    meaning: Floats
+    """What relation the probe reads, in the space that label texts are also put in."""
+    link: Floats
+    """The mean state of the words that tie the two together, wherever they stand."""
     trained: Floats
     """The vector from a model of `relshot train`. It has no columns with any other model."""
     stated: Floats
@@ -40,6 +44,8 @@ class Pairs:
     """Log odds that such a link is denied or hypothetical."""
     agent: Floats
     """Log odds that the head acts on the tail, whatever the voice."""
+    close: Floats
+    """Log odds that grammar ties the two closely."""
 
     def __len__(self) -> int:
         return len(self.head)
@@ -64,9 +70,12 @@ def pair_chunks(pairs: Ints) -> Iterator[Ints]:
         yield both_orders(pairs[start : start + _CHUNK])
 
 
-def probe_context(attention: Floats, layout: Floats) -> Floats:
-    """The pair probe's view of a pair's grammar, which names no word."""
-    return np.concatenate([np.log(attention + 1e-3) / 2 + 2.3, layout], axis=1)
+def places(spans: Ints, n_tokens: int) -> Ints:
+    """Where each token lies for each span: 3 inside, 2 just before it, 6 far after it."""
+    positions = np.arange(n_tokens)
+    before, after = positions - spans[:, :1], positions - spans[:, 1:] + 1
+    found: Ints = before.clip(-3, 0) + 3 + after.clip(0, 3)
+    return found
 
 
 def window_instance(window: Window, head: Ints, tail: Ints) -> Instance:
@@ -85,9 +94,8 @@ class PairReader:
         self._last_pass: dict[bytes, Floats] = {}
         pooling = span_means(np.eye(len(encoded.states), dtype=np.float32), spans)
         self._entities = pooling @ encoded.states
-        heads, tokens, _ = encoded.attention.shape
-        received = encoded.attention.reshape(-1, tokens) @ np.sign(pooling).T
-        self._attention = (pooling @ received.reshape(heads, tokens, len(spans))).transpose(1, 2, 0)
+        self._looks = (pooling @ encoded.attention).transpose(1, 0, 2)
+        self._attention = (self._looks @ np.sign(pooling).T).transpose(0, 2, 1)
 
     def read(self, pairs: Ints) -> Pairs:
         """`pairs` holds rows of a head's and a tail's index."""
@@ -110,19 +118,25 @@ class PairReader:
         between = span_means(self._states, gap)
         attention = np.concatenate([self._attention[head, tail], self._attention[tail, head]], 1)
 
-        hidden = np.zeros((len(pairs), 0), dtype=np.float32)
-        logits = np.zeros((len(pairs), 3), dtype=np.float32)
-        if self._probe:
-            context = probe_context(attention, layout)
-            hidden, logits = self._probe(
-                entities=self._entities, pairs=pairs, between=between, context=context
-            )
         order = np.where(first, 1, -1).astype(np.float32)
-        entities, trained = (
-            (self._entities[head], self._entities[tail]),
-            self._trained_vectors(pairs),
+        views = self._entities[head], self._entities[tail], between, attention, layout, order
+        *probed, logits = self._probed(pairs, attention)
+        return Pairs(*views, *probed, self._trained_vectors(pairs), *logits.T)
+
+    def _probed(self, pairs: Ints, attention: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        if not self._probe:
+            nothing = np.zeros((len(pairs), 0), dtype=np.float32)
+            return nothing, nothing, nothing, np.zeros((len(pairs), 4), dtype=np.float32)
+        used, own = np.unique(pairs, return_inverse=True)
+        [hidden], [meaning], [focus], [logits] = self._probe(
+            states=self._states[None],
+            entities=self._entities[used],
+            looks=self._looks[used],
+            places=places(self._spans[used], len(self._states)),
+            pairs=own.reshape(1, -1, 2),
+            attention=attention[None],
         )
-        return Pairs(*entities, between, attention, layout, order, hidden, trained, *logits.T)
+        return hidden, meaning, focus @ self._states, logits
 
     def _trained_vectors(self, pairs: Ints) -> Floats:
         if (trained := self._encoded.trained) is None:

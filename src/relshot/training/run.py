@@ -13,9 +13,10 @@ from relshot.evaluation import seen
 from relshot.training import card, devices, folder
 from relshot.training.checkpoints import Checkpoints
 from relshot.training.data import Data
-from relshot.training.loop import Report, Trainer
+from relshot.training.loop import Report
 from relshot.training.recipe import Recipe
 from relshot.training.recipe_files import dump_recipe
+from relshot.training.trainer import Trainer
 from relshot.training.updates import SHORTENED
 
 logger = logging.getLogger(__name__)

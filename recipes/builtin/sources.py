@@ -8,10 +8,14 @@ from typing import Any
 
 import sentencex
 
+from relshot.evaluation.seen import digest
+
 Record = dict[str, Any]
 
 UNSURE = "?"
 """Marks a pair that is neither a good positive nor a negative."""
+UNPLACED = "~"
+"""Before the label of a fact that holds, though the sentence is not listed as its evidence."""
 
 
 def _detokenize(tokens: list[str]) -> tuple[str, list[tuple[int, int]]]:
@@ -25,7 +29,7 @@ def _detokenize(tokens: list[str]) -> tuple[str, list[tuple[int, int]]]:
 
 
 def redocred(data: Path) -> Iterator[Record]:
-    """A fact counts in the sentences that are its evidence. FewRel's validation relations never."""
+    """FewRel's validation relations are left unsure."""
     held_out = set(json.loads((data / "fewrel/val_wiki.json").read_bytes()))
     for file in sorted((data / "corpora/redocred").glob("*_revised.json")):
         for article in json.loads(file.read_bytes()):
@@ -41,9 +45,9 @@ def redocred(data: Path) -> Iterator[Record]:
                 nodes = [found[span][0] for span in places]
                 facts: dict[tuple[int, int], list[str]] = {}
                 for fact in article["labels"]:
-                    sure = number in fact["evidence"] and fact["r"] not in held_out
+                    label = fact["r"] if number in fact["evidence"] else UNPLACED + fact["r"]
                     facts.setdefault((fact["h"], fact["t"]), []).append(
-                        fact["r"] if sure else UNSURE
+                        UNSURE if fact["r"] in held_out else label
                     )
                 yield {
                     "text": text,
@@ -53,7 +57,7 @@ def redocred(data: Path) -> Iterator[Record]:
                         for i, head in enumerate(nodes)
                         for j, tail in enumerate(nodes)
                         for label in (
-                            ["same"] * (i > j) if head == tail else facts.get((head, tail), [])
+                            ["also known as"] * (i > j) if head == tail else facts.get((head, tail), [])
                         )
                     ],
                 }
@@ -107,9 +111,15 @@ def fewrel(file: Path, per_relation: int) -> Iterator[Record]:
 
 
 def public(data: Path) -> dict[str, list[Record]]:
-    """All that the probes are trained on, besides our own grammar."""
+    """All that the built-in models are trained on, besides our own grammar."""
+    held_out = {digest(record["text"]) for record in fewrel(data / "fewrel/val_wiki.json", 700)}
+    found = {
+        "redocred": redocred(data),
+        "materials": materials(data),
+        "fewrel": fewrel(data / "fewrel/train_wiki.json", 450),
+        "wikizsl": fewrel(data / "corpora/wikizsl/train.json", 250),
+    }
     return {
-        "redocred": list(redocred(data)),
-        "materials": list(materials(data)),
-        "fewrel": list(fewrel(data / "fewrel/train_wiki.json", 200)),
+        source: [record for record in records if digest(record["text"]) not in held_out]
+        for source, records in found.items()
     }
