@@ -16,8 +16,7 @@ from recipes.builtin.reader import Reader, ReaderUpdate
 from recipes.builtin.settings import read_recipe
 from relshot.cli import terminal
 from relshot.cli.train import Display
-from relshot.encoding.models import CHECKPOINT
-from relshot.encoding.models import resolve
+from relshot.encoding.models import CHECKPOINT, resolve
 from relshot.training.card import write_curves
 from relshot.training.checkpoints import Checkpoints
 from relshot.training.devices import accelerator_on

@@ -31,12 +31,17 @@ def export(reader: Reader, lesson: Lesson, folder: Path) -> None:
     save_file({name: delta.half().numpy() for name, delta in deltas.items()}, folder / DELTAS)
 
     output = reader.network.encode(lesson.packed, attention=True)
-    states, attention = output.last_hidden_state.float(), tuple(a.float() for a in output.attentions)
+    states, attention = (
+        output.last_hidden_state.float(),
+        tuple(a.float() for a in output.attentions),
+    )
     pairs = pair_inputs(lesson, states, attention)
     pairs |= {name: pairs[name][:1] for name in ("states", "pairs", "attention")}
     _write(reader.pairs, pairs, _VARYING, folder / "pairs.onnx")
     _write(reader.mentions, mention_inputs(lesson, states, attention), {}, folder / "mentions.onnx")
-    before, after = (torch.cat(s).flatten(0, 1) for s in (reader.label_states, reader.encode_labels()))
+    before, after = (
+        torch.cat(s).flatten(0, 1) for s in (reader.label_states, reader.encode_labels())
+    )
     reader.labels.follow(before, after)
     _write(reader.labels, {"states": after[:4]}, {}, folder / "labels.onnx")
 

@@ -93,7 +93,9 @@ class Lessons:
             for pair in sentence["pairs"]:
                 words = pair["words"]
                 if words is not None:  # With no word between them, the opening token stands in.
-                    words = (_tokens(window, words)[:, 0] if words else np.zeros(1, int)) + tokens.start
+                    words = (
+                        _tokens(window, words)[:, 0] if words else np.zeros(1, int)
+                    ) + tokens.start
                 ends = np.add(pair["ends"], first)
                 pairs[row] += [(ends, pair, words, sentence, True)]
                 pairs[row] += [(ends[::-1], pair, words, sentence, False)]
@@ -110,7 +112,9 @@ class Lessons:
         for row in range(n_rows):
             spans = np.array([span for span, _ in entities[row]])
             pooling[row, : len(spans)] = span_means(np.eye(ROW, dtype=np.float32), spans)
-            for number, (whole, (_, own)) in enumerate(zip(places(spans, ROW), entities[row], strict=True)):
+            for number, (whole, (_, own)) in enumerate(
+                zip(places(spans, ROW), entities[row], strict=True)
+            ):
                 where[row, number, own] = whole[own]
             real[row, : len(pairs[row])] = True
             ends[row, real[row]] = np.reshape([item[0] for item in pairs[row]], (-1, 2))
@@ -145,7 +149,9 @@ class Lessons:
                 focus[row, words] = 1
                 steps = [self._steps.get(step, len(self._steps)) for step in pair["steps"]]
                 path[row] = [*steps[:: 1 if onward else -1], min(len(pair["words"]), 7)]
-        shares = [s / np.maximum(s.sum(axis=1, keepdims=True), 1) for s in (relations, phrases, focus)]
+        shares = [
+            s / np.maximum(s.sum(axis=1, keepdims=True), 1) for s in (relations, phrases, focus)
+        ]
         return [flags, *shares, path, groups]
 
 
@@ -154,7 +160,9 @@ def _shuffled(sentences: list[str], rng: np.random.Generator) -> list[str]:
     by_label = defaultdict(list)
     for number in rng.permutation(len(sentences)):
         by_label[sentences[number].rpartition('"label": ')[2]].append(sentences[number])
-    twos = [two for found in by_label.values() for two in zip(found[::2], found[1::2], strict=False)]
+    twos = [
+        two for found in by_label.values() for two in zip(found[::2], found[1::2], strict=False)
+    ]
     return [sentence for number in rng.permutation(len(twos)) for sentence in twos[number]]
 
 

@@ -68,7 +68,9 @@ def tie(first: list[Token], second: list[Token]) -> Tie | None:
     close = len(words) <= 2 + ("prep" in kinds) and not {"conj", "advcl", "ccomp"} & {*kinds}
     (start, up), (end, down) = (steps[0], steps[-1]) if steps else [("conj", True)] * 2
 
-    forward = (first[0].i < second[0].i) != (kinds[-1 if first[0].i < second[0].i else 0] == "nsubj")
+    forward = (first[0].i < second[0].i) != (
+        kinds[-1 if first[0].i < second[0].i else 0] == "nsubj"
+    )
     phrases, denied, first_acts = [], None, None
     if close and words and all(token.is_alpha for token in words):
         written = " ".join(token.lower_ for token in words)

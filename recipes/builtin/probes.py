@@ -101,9 +101,9 @@ def _by_head(rows: Tensor) -> Tensor:
 
 
 class LabelProbe(nn.Module):
-    """From a label text's mean state to the meaning of its pairs, read forwards and backwards."""
+    """From a label text's mean state to the meaning of its pairs, and to its own direction."""
 
-    outputs = ("forwards", "backwards")
+    outputs = ("meaning", "wording")
 
     def __init__(self, centre: Tensor) -> None:
         super().__init__()
@@ -111,6 +111,10 @@ class LabelProbe(nn.Module):
         self.both = nn.Linear(len(centre), 2 * MEANING)
 
     def forward(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        return self.both_ways(states)[0], functional.normalize(states - self.centre)
+
+    def both_ways(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        """The meaning from head to tail, and from tail to head."""
         shared, turned = self.both(self._scaled(states)).split(MEANING, 1)
         return functional.normalize(shared + turned), functional.normalize(shared - turned)
 

@@ -121,7 +121,7 @@ class Reader(nn.Module):
         present = shares[:, 1:].sum(0).view(2, -1).any(0)
         drawn = (present | (torch.rand(len(labels)) < _RIVALS / len(labels))).nonzero()[:, 0]
         wording = labels[drawn, torch.randint_like(drawn, 2)]
-        targets = torch.cat([functional.normalize(self.none), *self.labels(wording)])
+        targets = torch.cat([functional.normalize(self.none), *self.labels.both_ways(wording)])
         shares = shares[:, torch.cat([drawn.new_zeros(1), 1 + drawn, 1 + len(labels) + drawn])]
         taught = shares.any(1)
         logits = _SHARPNESS * functional.normalize(meaning[taught]) @ targets.T

@@ -57,7 +57,9 @@ def redocred(data: Path) -> Iterator[Record]:
                         for i, head in enumerate(nodes)
                         for j, tail in enumerate(nodes)
                         for label in (
-                            ["also known as"] * (i > j) if head == tail else facts.get((head, tail), [])
+                            ["also known as"] * (i > j)
+                            if head == tail
+                            else facts.get((head, tail), [])
                         )
                     ],
                 }

@@ -29,6 +29,9 @@ class Examples:
     """As the user gave them."""
     items: list[Example]
     labels: list[str]
+    """Those that have examples."""
+    described: list[str]
+    """Those that have only a description in the schema."""
     types: list[str | None]
     schema: Schema
     """The user's schema, under the examples' spelling of each label."""
@@ -38,18 +41,20 @@ def check_examples(source: Documents, schema: Schema) -> Examples:
     documents = _documents(source)
     spelt = names.usual_spellings(r.label for d in documents for r in d.relations)
     labels = sorted(set(spelt.values()) - {NONE})
-    if not labels:
+    schema, described = _matched(schema, labels)
+    if not labels and not described:
         where = f"{documents[0].origin} and on" if documents else "No examples"
         raise InputError(
             f"{where}: there is no example of a relation. Give at least one: a row of a table with "
-            'the columns text, head, tail and relation, or a document with "relations".'
+            'the columns text, head, tail and relation, a document with "relations", or a '
+            "description in a schema."
         )
-    if len(labels) > limits.RELATIONS:
+    if (count := len(labels) + len(described)) > limits.RELATIONS:
+        where = f"{documents[0].origin} and on" if len(labels) > len(described) else "The schema"
         raise InputError(
-            f"{documents[0].origin} and on: {len(labels):,} different relations; the limit is "
-            f"{limits.RELATIONS:,}. Merge some, or split them between extractors."
+            f"{where}: {count:,} different relations; the limit is {limits.RELATIONS:,}. "
+            "Merge some, or split them between extractors."
         )
-    schema = _matched(schema, labels)
     kinds = names.usual_spellings(e.type for d in documents for e in d.entities or () if e.type)
     numbers = {label: number for number, label in enumerate(labels)}
     numbers = {label: numbers.get(usual, -1) for label, usual in spelt.items()}
@@ -61,7 +66,7 @@ def check_examples(source: Documents, schema: Schema) -> Examples:
     problems.raise_any()
     items.sort(key=lambda item: (item.text, repr((item.entities, item.links, item.complete))))
     types = sorted({e.type for item in items for e in item.entities}, key=lambda kind: kind or "")
-    return Examples(documents, items, labels, types, schema)
+    return Examples(documents, items, labels, described, types or [None], schema)
 
 
 def _documents(source: Documents) -> list[Document]:
@@ -84,14 +89,18 @@ def _documents(source: Documents) -> list[Document]:
     return documents
 
 
-def _matched(schema: Schema, labels: list[str]) -> Schema:
-    by_key = {names.key(label): label for label in labels}
-    if unused := [label for label in schema if names.key(label) not in by_key]:
+def _matched(schema: Schema, labels: list[str]) -> tuple[Schema, list[str]]:
+    """The schema of the relations that can be found, and those of them that have no example."""
+    spelt = {names.key(name): name for name, spec in schema.items() if spec.description.strip()}
+    spelt |= {names.key(label): label for label in labels}
+    spelt.pop(NONE, None)
+    if unused := [name for name in schema if names.key(name) not in spelt]:
         logger.warning(
-            "The schema's %s will never be found, for want of an example.",
+            "The schema's %s will never be found, for want of an example or a description.",
             ", ".join(map(quoted, unused)),
         )
-    return {by_key[names.key(name)]: spec for name, spec in schema.items() if name not in unused}
+    matched = {spelt[names.key(name)]: spec for name, spec in schema.items() if name not in unused}
+    return matched, sorted(matched.keys() - set(labels))
 
 
 def _example(

@@ -10,11 +10,14 @@ import numpy as np
 from relshot import names
 from relshot.arrays import Bools
 from relshot.documents import Document, Entity, Relation
-from relshot.encoding.windows import Splitter, Window
+from relshot.encoding.encoder import Encoder
+from relshot.encoding.windows import Window
 from relshot.entities.spans import disjoint
 from relshot.entities.terms import Terms
+from relshot.fitted import Fitted
 from relshot.parallel import Progress, ordered_map
-from relshot.scoring import Scored, Scorer
+from relshot.schema import Schema
+from relshot.scoring import Scored, Scorer, Thresholds
 
 logger = logging.getLogger(__name__)
 
@@ -35,16 +38,18 @@ class _Job:
 
 def extract(
     documents: Iterable[Document],
-    splitter: Splitter,
-    scorer: Scorer,
-    types: list[str | None],
+    encoder: Encoder,
+    fitted: Fitted,
+    schema: Schema,
+    thresholds: Thresholds,
     terms: Terms | None,
     threads: int,
     progress: Progress | None,
 ) -> Iterator[Document]:
+    splitter, scorer = encoder.splitter, Scorer(encoder, fitted, schema, thresholds)
     # A type with a term list is not also learned. Untyped examples cannot tell which that is.
     listed = {names.key(kind) for kind in terms.lists} | {""} if terms else set()
-    learned = np.array([names.key(kind or "") not in listed for kind in types])
+    learned = np.array([names.key(kind or "") not in listed for kind in fitted.finder.types])
 
     def jobs() -> Iterator[_Job]:
         for document in documents:

@@ -1,8 +1,10 @@
 """The front door."""
 
+import logging
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from relshot import extraction, storage
 from relshot.documents import Document, Documents, as_document, each
@@ -11,10 +13,16 @@ from relshot.encoding.models import resolve
 from relshot.entities.terms import Terms, TermsLike
 from relshot.errors import InputError, ModelError, quoted
 from relshot.examples import check_examples
+from relshot.fitted import Fitted
 from relshot.parallel import Progress, thread_count
 from relshot.relations.calibration import THRESHOLD
 from relshot.schema import SchemaLike, as_schema
-from relshot.scoring import Scorer
+from relshot.scoring import Thresholds
+
+if TYPE_CHECKING:
+    from relshot.rehearsal import Rehearsal
+
+logger = logging.getLogger(__name__)
 
 
 class Extractor:
@@ -23,8 +31,11 @@ class Extractor:
     An extractor never changes, and any number of threads may use it at once.
     """
 
-    def __init__(self, encoder: Encoder, saved: storage.Saved, terms: Terms | None) -> None:
-        self._encoder, self._saved, self._terms = encoder, saved, terms
+    def __init__(
+        self, encoder: Encoder, saved: storage.Saved, fitted: Fitted, terms: Terms | None
+    ) -> None:
+        self._encoder, self._saved, self._fitted, self._terms = encoder, saved, fitted, terms
+        self._rehearsal: Rehearsal | None = None
 
     @classmethod
     def fit(
@@ -42,8 +53,10 @@ class Extractor:
 
         Args:
             examples: Documents or dicts with entities and relations, such as `read(path)` gives.
-            schema: A YAML file or a mapping that gives relations their types and symmetry.
-            corpus: Unlabelled documents of the field. Pairs are centred on theirs.
+            schema: A YAML file or a mapping that gives relations their types, symmetry and
+                description. A relation with a description needs no example.
+            corpus: Unlabelled documents of the field. Its pairs that are most like the examples
+                join them.
             model: `base`, `small`, a folder or a hub id.
             terms: For each entity type, its names or the path of a file of them.
             threads: All available cores by default. It never changes the result.
@@ -66,16 +79,18 @@ class Extractor:
             threshold=THRESHOLD,
             schema=checked.schema,
             terms=listed.lists if listed else {},
-            fitted=fitting.fit(encoder, checked, unlabelled, threads, progress),
             examples=checked.documents,
         )
-        return cls(encoder, saved, listed)
+        fitted = fitting.fit(encoder, checked, unlabelled, threads, progress)
+        return cls(encoder, saved, fitted, listed)
 
     def extract(
         self,
         documents: Documents,
         *,
         threshold: float | None = None,
+        target_precision: float | None = None,
+        target_recall: float | None = None,
         terms: TermsLike | None = None,
         threads: int | None = None,
         progress: Progress | None = None,
@@ -86,49 +101,81 @@ class Extractor:
             documents: Strings, dicts or `Document`s; a lone one is one document. Any relations
                 in them are not looked at.
             threshold: The lowest score to keep. At 0 every candidate pair gets its best relation.
+            target_precision: In place of a threshold, the share of results that should be right.
+                The threshold is estimated from the examples, by cross-validation.
+            target_recall: The same for the share of relations that should be found.
             terms: Term lists to use in place of those given to `fit`.
             threads: All available cores by default. It never changes the result.
             progress: Called with the characters of the current document read so far and in all.
         """
-        threshold = self._saved.threshold if threshold is None else threshold
-        if not 0 <= threshold <= 1:
-            raise InputError(f"The threshold is {quoted(threshold)}. Use a number from 0 to 1.")
+        asked = {"threshold": threshold, "precision": target_precision, "recall": target_recall}
         return extraction.extract(
             _inputs(documents),
-            self._encoder.splitter,
-            Scorer(self._encoder, self._saved.fitted, self._saved.schema, threshold),
-            self._saved.fitted.finder.types,
+            self._encoder,
+            self._fitted,
+            self._saved.schema,
+            self._thresholds(asked, threads := thread_count(threads)),
             Terms(terms) if terms else self._terms,
-            thread_count(threads),
+            threads,
             progress,
         )
 
+    def _thresholds(self, asked: dict[str, float | None], threads: int) -> Thresholds:
+        given = [(name, value) for name, value in asked.items() if value is not None]
+        if len(given) > 1:
+            raise InputError(
+                "Give only one of a threshold, a target precision and a target recall."
+            )
+        [(name, value)] = given or [("threshold", self._saved.threshold)]
+        if not 0 <= value <= 1:
+            what = name if name == "threshold" else f"target {name}"
+            raise InputError(f"The {what} is {quoted(value)}. Use a number from 0 to 1.")
+        if name == "threshold":
+            return Thresholds(value, value)
+        from relshot.rehearsal import rehearse  # It loads SciPy.
+
+        saved = self._saved
+        self._rehearsal = self._rehearsal or rehearse(
+            self._encoder, saved.examples, saved.schema, threads
+        )
+        return self._rehearsal.thresholds(name, value)
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write one file. It holds the examples' full text, so share it as you would them."""
-        storage.save(self._saved, Path(path))
+        storage.save(self._saved, self._fitted, Path(path))
 
     @classmethod
     def load(
         cls, path: str | PathLike[str], *, model: str | PathLike[str] | None = None
     ) -> "Extractor":
-        """Open a saved extractor. `model` says where its model is now, if that has moved."""
-        saved = storage.load(Path(path))
+        """Open a saved extractor. `model` says where its model is now, if that has moved.
+
+        One from an earlier release of relshot or of its model is fitted again from its examples.
+        """
+        saved, fitted = storage.load(Path(path))
         try:
             found = load_encoder(resolve(saved.model if model is None else model))
         except ModelError as error:
             raise ModelError(f"{path} was fitted with the model {saved.model}. {error}") from error
-        if found.fingerprint != saved.fingerprint:
+        if not found.succeeds(saved.model, saved.fingerprint):
             raise ModelError(
                 f"{path} was fitted with the model {saved.model} ({saved.fingerprint[:8]}), "
                 f"not with {found.name} ({found.fingerprint[:8]}). "
                 "Use the model it was fitted with, or fit it again."
             )
-        return cls(found, saved, Terms(saved.terms) if saved.terms else None)
+        if fitted and found.fingerprint == saved.fingerprint:
+            return cls(found, saved, fitted, Terms(saved.terms) if saved.terms else None)
+        logger.warning(
+            "%s is from an earlier release, so it is fitted again from its examples, without any "
+            "corpus. Fit and save it anew to skip this.",
+            path,
+        )
+        return cls.fit(saved.examples, schema=saved.schema, model=found.name, terms=saved.terms)
 
     @property
     def labels(self) -> list[str]:
         """The relations it can find."""
-        return list(self._saved.fitted.decision.labels)
+        return list(self._fitted.decision.labels)
 
     @property
     def symmetric_labels(self) -> list[str]:

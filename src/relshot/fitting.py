@@ -6,19 +6,20 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from relshot.arrays import Floats
+from relshot.arrays import Ints
 from relshot.documents import Document
 from relshot.encoding.encoder import Encoder
 from relshot.encoding.windows import Window
+from relshot.entities.casting import Cast, Caster
 from relshot.entities.finder import Finder
 from relshot.entities.learning import FinderLearner, SpanRows
 from relshot.errors import InputError, Problems, quoted
 from relshot.examples import Example, Examples
 from relshot.fitted import Fitted
 from relshot.parallel import Progress, ordered_map, serial_blas
+from relshot.relations.corpus import Corpus
 from relshot.relations.learning import DecisionLearner, PairRows
 from relshot.relations.pairs import PairReader, pair_chunks
-from relshot.relations.space import view_sums
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +31,11 @@ def fit(
     threads: int,
     progress: Progress | None,
 ) -> Fitted:
+    if examples.described and not encoder.label_probe:
+        raise InputError(
+            f"The model {encoder.name} cannot learn {quoted(examples.described[0])} from its "
+            "description. Add an example of it, or use the model base or small."
+        )
     jobs = _windows(encoder, examples)
     windows = [window for _, window in jobs]
     with serial_blas():
@@ -50,8 +56,8 @@ def fit(
                 progress(done, len(jobs) + 1)
         finder = entities.fit(span_rows, threads)
         del span_rows
-        typical = None if corpus is None else _corpus_sums(encoder, finder, corpus, threads)
-        fitted = Fitted(finder, *relations.fit(pair_rows, typical, threads))
+        unlabelled = None if corpus is None else _corpus(encoder, finder, corpus, threads)
+        fitted = Fitted(finder, *relations.fit(pair_rows, unlabelled, threads))
     if progress:
         progress(len(jobs) + 1, len(jobs) + 1)
     return fitted
@@ -101,24 +107,24 @@ def _windows(encoder: Encoder, examples: Examples) -> list[tuple[Example, Window
     return jobs
 
 
-def _corpus_sums(
-    encoder: Encoder, finder: Finder, corpus: Iterable[Document], threads: int
-) -> tuple[Floats, int]:
-    """The summed views of the corpus's candidate pairs, and their number."""
-    every_type = np.ones(len(finder.types), dtype=bool)
+def _corpus(
+    encoder: Encoder, finder: Finder, documents: Iterable[Document], threads: int
+) -> Corpus:
+    caster = Caster(finder, encoder.mention_probe)
 
-    def read(job: tuple[Window, bool]) -> list[tuple[Floats, int]]:
-        window, given = job
-        encoded, spans = encoder.encode(window), window.spans
-        if not given:
-            spans = finder.find(encoded, encoder.mention_probe, spans, every_type).spans
-        reader = PairReader(encoded, spans, encoder.pair_probe)
-        return [(view_sums(reader.read(c)), len(c)) for c in pair_chunks(window.pairs(spans))]
+    def read(job: tuple[Window, Document]) -> tuple[PairReader, Cast, Ints]:
+        window, document = job
+        encoded, wanted = (
+            encoder.encode(window),
+            np.full(len(finder.types), document.entities is None),
+        )
+        cast = caster.cast(encoded, document.entities or (), wanted)
+        return PairReader(encoded, cast.spans, encoder.pair_probe), cast, window.pairs(cast.spans)
 
-    total, count = np.zeros(1), 0
-    for chunks in ordered_map(read, encoder.splitter.pairable(corpus), threads):
-        for sums, size in chunks:
-            total, count = total + sums, count + size
-    if not count:
+    corpus = Corpus()
+    for reader, cast, pairs in ordered_map(read, encoder.splitter.pairable(documents), threads):
+        for chunk in pair_chunks(pairs):  # here, so that a crowded window is never held whole
+            corpus.add(reader.read(chunk), cast.types[chunk], cast.chances[chunk])
+    if not corpus.count:
         raise InputError("The corpus has no sentence with two entities. Give more text, or none.")
-    return total.astype(np.float32), count
+    return corpus

@@ -1,17 +1,19 @@
 """The work on one window: encode it, settle its entities, and decide on their pairs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from relshot import names
 from relshot.arrays import Bools, Floats, Ints
 from relshot.documents import Entity
 from relshot.encoding.encoder import Encoded, Encoder
 from relshot.encoding.windows import Window
+from relshot.entities.casting import Cast, Caster
 from relshot.fitted import Fitted
+from relshot.relations.decision import Proposals, strength
 from relshot.relations.pairs import PairReader, pair_chunks
 from relshot.schema import RelationSpec, Schema, allows
 
@@ -29,13 +31,23 @@ class Scored:
     """Head's index, tail's index, label and score."""
 
 
+class Thresholds(NamedTuple):
+    """The lowest score to keep."""
+
+    given: float
+    """Where no entity is looked for."""
+    found: float
+
+
 class Scorer:
     """Safe to call from several threads at once."""
 
-    def __init__(self, encoder: Encoder, fitted: Fitted, schema: Schema, threshold: float) -> None:
-        self._encoder, self._threshold = encoder, threshold
-        self._finder, self._space, self._decision = fitted.finder, fitted.space, fitted.decision
-        self._numbers = {names.key(kind): n for n, kind in enumerate(self._finder.types) if kind}
+    def __init__(
+        self, encoder: Encoder, fitted: Fitted, schema: Schema, thresholds: Thresholds
+    ) -> None:
+        self._encoder, self._thresholds = encoder, thresholds
+        self._space, self._decision = fitted.space, fitted.decision
+        self._caster = Caster(fitted.finder, encoder.mention_probe)
         specs = [schema.get(label, RelationSpec()) for label in self._decision.labels]
 
         @lru_cache(maxsize=1024)
@@ -47,45 +59,30 @@ class Scorer:
     def score(self, window: Window, known: Sequence[Entity], wanted: Bools) -> Scored:
         """`known` is the document's entities; more of the `wanted` types are looked for."""
         encoded = self._encoder.encode(window)
-        entities = [known[index] for index in window.entities.tolist()]
-        spans, types = window.spans, self._types(encoded, entities)
-        chances = np.ones(len(spans), dtype=np.float32)
-        if wanted.any():
-            found = self._finder.find(encoded, self._encoder.mention_probe, spans, wanted)
-            for (first, last), kind in zip(found.spans.tolist(), found.types.tolist(), strict=True):
-                start, end = int(window.offsets[first, 0]), int(window.offsets[last - 1, 1])
-                entities.append(Entity(start, end, self._finder.types[kind]))
-            spans, types = np.vstack([spans, found.spans]), np.append(types, found.types)
-            chances = np.append(chances, np.minimum(found.chances, np.float32(0.9999)))
-        links = list(self._links(encoded, entities, spans, types, chances))
-        return Scored(window, entities, spans, chances, links)
-
-    def _types(self, encoded: Encoded, entities: list[Entity]) -> Ints:
-        """Each entity's type among the examples', guessed where it has none of theirs."""
-        numbers = [self._numbers.get(names.key(entity.type or ""), -1) for entity in entities]
-        types = np.array(numbers, dtype=np.int64)
-        if self._numbers and (unknown := types < 0).any():
-            spans = encoded.window.spans[unknown]
-            types[unknown] = self._finder.guess_types(encoded, self._encoder.mention_probe, spans)
-        return types
+        cast = self._caster.cast(encoded, known, wanted)
+        threshold = self._thresholds.found if wanted.any() else self._thresholds.given
+        links = self._links(encoded, cast, threshold)
+        return Scored(window, cast.entities, cast.spans, cast.chances, links)
 
     def _links(
-        self, encoded: Encoded, entities: list[Entity], spans: Ints, types: Ints, chances: Floats
-    ) -> Iterator[tuple[int, int, str, float]]:
-        if len(spans) < 2:
-            return
-        decision = self._decision
+        self, encoded: Encoded, cast: Cast, threshold: float
+    ) -> list[tuple[int, int, str, float]]:
+        decision, (entities, spans, types, chances) = self._decision, cast
+        if not len(candidates := encoded.window.pairs(spans)):
+            return []
         reader = PairReader(encoded, spans, self._encoder.pair_probe)
         roles = np.array([self._roles(entity.type) for entity in entities])
         order = sorted(range(len(entities)), key=lambda n: (entities[n].start, -entities[n].end))
-        rank = np.argsort(order)
-        for chunk in pair_chunks(encoded.window.pairs(spans)):
+        rank, parts = np.argsort(order), []
+        strengths = np.full((len(spans), len(spans)), -np.inf, dtype=np.float32)
+        for chunk in pair_chunks(candidates):
             head, tail = chunk.T
             allowed = roles[head, 0] & roles[tail, 1]
             allowed |= decision.symmetric & roles[head, 1] & roles[tail, 0]
             pairs = reader.read(chunk)
             vectors = self._space.vectors(pairs, types[chunk])
             evidence = decision.evidence(pairs, vectors, allowed, chances[chunk])
-            chosen = decision.choose(evidence, allowed, rank[head] < rank[tail], self._threshold)
-            for row, label, score in chosen:
-                yield int(head[row]), int(tail[row]), decision.labels[label], score
+            strengths[head, tail] = strength(evidence)
+            parts.append(decision.propose(chunk, evidence, allowed, rank[head] < rank[tail]))
+        chosen = decision.choose(Proposals.join(parts), strengths, threshold)
+        return [(head, tail, decision.labels[n], score) for head, tail, n, score in chosen]

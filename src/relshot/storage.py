@@ -19,27 +19,28 @@ from relshot.fitted import Fitted
 from relshot.formats import jsonl
 from relshot.schema import Schema, as_schema
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _MANIFEST, _ARRAYS, _EXAMPLES = "manifest.json", "arrays.safetensors", "examples.jsonl"
 
 
 @dataclass(frozen=True)
 class Saved:
+    """What an extractor was made from. Every format version holds all of it."""
+
     model: str
     fingerprint: str
     threshold: float
     schema: Schema
     terms: dict[str, list[str]]
-    fitted: Fitted
     examples: list[Document]
 
 
-def save(saved: Saved, path: Path) -> None:
+def save(saved: Saved, fitted: Fitted, path: Path) -> None:
     arrays: dict[str, Any] = {}
     values: dict[str, Any] = {}
     for part in fields(Fitted):
-        for name, value in vars(getattr(saved.fitted, part.name)).items():
+        for name, value in vars(getattr(fitted, part.name)).items():
             is_array = isinstance(value, np.ndarray)
             (arrays if is_array else values)[f"{part.name}.{name}"] = value
     manifest = {
@@ -68,13 +69,15 @@ def save(saved: Saved, path: Path) -> None:
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
 
-def load(path: Path) -> Saved:
+def load(path: Path) -> tuple[Saved, Fitted | None]:
+    """An older version's weights are of no use, and have to be fitted again."""
     with reading(path) as stream:
         try:
             with zipfile.ZipFile(stream) as archive:
                 manifest = json.loads(archive.read(_MANIFEST))
                 if (version := manifest["version"]) <= FORMAT_VERSION:
-                    return _unpack(manifest, archive, path)
+                    fitted = _fitted(manifest, archive) if version == FORMAT_VERSION else None
+                    return _saved(manifest, archive, path), fitted
         except (*DAMAGED_ZIP, SafetensorError, TypeError, AttributeError) as error:
             raise InputError(
                 f"{path}: this file is damaged, or is not a saved extractor. "
@@ -86,19 +89,22 @@ def load(path: Path) -> Saved:
     )
 
 
-def _unpack(manifest: dict[str, Any], archive: zipfile.ZipFile, path: Path) -> Saved:
+def _fitted(manifest: dict[str, Any], archive: zipfile.ZipFile) -> Fitted:
     values = manifest["fitted"] | load_arrays(archive.read(_ARRAYS))
     parts = {
         name: kind(**{field.name: values[f"{name}.{field.name}"] for field in fields(kind)})
         for name, kind in get_type_hints(Fitted).items()
     }
+    return Fitted(**parts)
+
+
+def _saved(manifest: dict[str, Any], archive: zipfile.ZipFile, path: Path) -> Saved:
     return Saved(
         model=str(manifest["model"]["name"]),
-        fingerprint=manifest["model"]["fingerprint"],
+        fingerprint=str(manifest["model"]["fingerprint"]),
         threshold=float(manifest["threshold"]),
         schema=as_schema(manifest["schema"]),
         terms=manifest["terms"],
-        fitted=Fitted(**parts),
         examples=[
             Document.from_dict(json.loads(line), origin=f"{path}, example {number}")
             for number, line in enumerate(archive.read(_EXAMPLES).splitlines(), start=1)

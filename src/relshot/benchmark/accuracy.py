@@ -32,6 +32,8 @@ class Protocol:
     seed: int
     mean: bool
     """Whether to add the mean of the models as one more."""
+    corpus: bool = False
+    """Whether half of a set's sentences are the extractor's corpus, and only the others scored."""
 
     def count(self, scorer: Scorer, shape: Shape) -> int:
         if self.episodes or not scorer.affordable:
@@ -56,30 +58,37 @@ def measure(
     """The report. `validation` gives the set on which a set's none threshold is fitted."""
     skipped, grid = Problems(), []
     for pairs in sets:
-        samplers = []
+        samplers, models = [], contenders
+        if protocol.corpus:
+            half = pairs.sentences % 2 == 0
+            models = [contender.with_corpus(pairs.only(half)) for contender in contenders]
+            pairs = pairs.only(~half)
         for shape in protocol.shapes:
             with skipped.gather():
                 samplers.append(Sampler(pairs, shape))
-        grid.append((pairs, samplers))
-    if not (total := sum(len(samplers) for _, samplers in grid) * len(contenders) * protocol.runs):
+        grid.append((pairs, samplers, models))
+    if not (
+        total := sum(len(samplers) for _, samplers, _ in grid) * len(contenders) * protocol.runs
+    ):
         skipped.raise_any()
     steps = iter(range(1, total + 1))
 
     results: list[Record] = []
-    for pairs, samplers in grid:
+    for pairs, samplers, models in grid:
         scored = [
             list(
                 _cells(
                     c, pairs, samplers, validation, protocol, lambda: progress(next(steps), total)
                 )
             )
-            for c in contenders
+            for c in models
         ]
         for sampler, cells in zip(samplers, zip(*scored, strict=True), strict=True):
             where = {"set": pairs.name, "relations": len(sampler.usable), **asdict(sampler.shape)}
             where["sentences"] = len(np.unique(pairs.sentences))
             results += [where | record for record in _compared(cells, protocol.mean)]
-    return {"version": 1, "seed": protocol.seed, "results": results, "skipped": list(skipped)}
+    report = {"version": 1, "seed": protocol.seed, "corpus": protocol.corpus}
+    return report | {"results": results, "skipped": list(skipped)}
 
 
 def _cells(

@@ -1,7 +1,7 @@
 """A model as a benchmark runs it: by its own method if it was trained, else as the extractor."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -33,6 +33,11 @@ class Contender:
 
     def scorer(self, pairs: PairSet) -> scorers.Scorer:
         return self.method(pairs.instances, pairs.labels)
+
+    def with_corpus(self, corpus: PairSet) -> "Contender":
+        if not isinstance(self.method, partial):
+            raise InputError(f"{self.name} takes no corpus by its own method. Add --as-extractor.")
+        return replace(self, method=partial(self.method, corpus=corpus.instances))
 
     def leaks(self, pairs: PairSet) -> dict[str, int]:
         return seen.overlap(self.seen, pairs.sentences)

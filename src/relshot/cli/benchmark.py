@@ -90,6 +90,10 @@ def episodes(
     ] = None,
     runs: Annotated[int, Option(min=1, metavar="N")] = 5,
     mean: Annotated[bool, Option("--mean", help="Add a row for the models' mean.")] = False,
+    corpus: Annotated[
+        bool,
+        Option("--corpus", help="Give the extractor half of a set unlabelled; score the rest."),
+    ] = False,
     seed: Seed = 0,
     as_extractor: AsExtractor = False,
     data: options.DataFolder = None,
@@ -118,7 +122,7 @@ def episodes(
 
     grid = product(none or [0], way or [5, 10], shot or [1, 5])
     shapes = dict.fromkeys(accuracy.shape_with_none(n, k, queries, rate) for rate, n, k in grid)
-    protocol = accuracy.Protocol(list(shapes), episodes, runs, seed, mean)
+    protocol = accuracy.Protocol(list(shapes), episodes, runs, seed, mean, corpus)
     found = _contenders(models, as_extractor, device, imports, threads)
     with terminal.progress_bar("Scoring") as bar:
         report = accuracy.measure(

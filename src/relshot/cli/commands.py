@@ -60,6 +60,8 @@ def extract(
         Path | None, Option("--output", "-o", metavar="FILE", help="Write JSON Lines here.")
     ] = None,
     threshold: options.Threshold = None,
+    target_precision: options.TargetPrecision = None,
+    target_recall: options.TargetRecall = None,
     terms: options.Terms = None,
     schema: options.Schema = None,
     corpus: options.Corpus = None,
@@ -86,6 +88,8 @@ def extract(
             fitted.extract(
                 read_all(docs),
                 threshold=threshold,
+                target_precision=target_precision,
+                target_recall=target_recall,
                 terms=listed,
                 threads=threads,
                 progress=tally.progress,
@@ -105,10 +109,12 @@ def extract(
 
 @app.command()
 def fit(
-    examples: Annotated[Path, Argument(metavar="EXAMPLES", help=options.EXAMPLES_HELP)],
     output: Annotated[
         Path, Option("--output", "-o", metavar="FILE", help="The file to save the extractor in.")
     ],
+    examples: Annotated[
+        Path | None, Argument(metavar="EXAMPLES", help=options.EXAMPLES_HELP)
+    ] = None,
     terms: options.Terms = None,
     schema: options.Schema = None,
     corpus: options.Corpus = None,
@@ -121,6 +127,8 @@ def fit(
 
     Example: `relshot fit examples.csv -o drugs.relshot`
     """
+    if not (examples or schema):
+        raise InputError("Name a file of examples, or give --schema with descriptions.")
     source = Source(examples, None, schema, corpus, terms, model, threads)
     source.check_output(output)
     fitted = source.extractor(source.term_lists())
@@ -139,6 +147,8 @@ def evaluate(
     examples: options.Examples = None,
     extractor: options.Saved = None,
     threshold: options.Threshold = None,
+    target_precision: options.TargetPrecision = None,
+    target_recall: options.TargetRecall = None,
     terms: options.Terms = None,
     schema: options.Schema = None,
     corpus: options.Corpus = None,
@@ -166,7 +176,13 @@ def evaluate(
         tally = _Tally(bar, len(inputs) * sum(len(document.text) for document in documents))
         for name, given in inputs.items():
             results = fitted.extract(
-                given, threshold=threshold, terms=listed, threads=threads, progress=tally.progress
+                given,
+                threshold=threshold,
+                target_precision=target_precision,
+                target_recall=target_recall,
+                terms=listed,
+                threads=threads,
+                progress=tally.progress,
             )
             report[name] = compare(documents, tally.count(results), fitted.symmetric_labels)
     if sys.stdout.isatty():

@@ -23,11 +23,12 @@ Saved = Annotated[
     Path | None, Option("--extractor", metavar="FILE", help="Use what `relshot fit` saved.")
 ]
 Schema = Annotated[
-    Path | None, Option(metavar="FILE", help="YAML: each relation's entity types and symmetry.")
+    Path | None,
+    Option(metavar="FILE", help="YAML: each relation's description, types and symmetry."),
 ]
 Corpus = Annotated[
     list[Path] | None,
-    Option(metavar="FILE", help="Unlabelled documents of your field to centre on. Repeatable."),
+    Option(metavar="FILE", help="Unlabelled documents of your field to learn from. Repeatable."),
 ]
 Terms = Annotated[
     list[str] | None,
@@ -47,6 +48,24 @@ Threshold = Annotated[
         max=1,
         metavar="SCORE",
         help="The lowest score to keep. 0 gives every pair its best relation.",
+    ),
+]
+TargetPrecision = Annotated[
+    float | None,
+    Option(
+        min=0,
+        max=1,
+        metavar="SHARE",
+        help="Set the threshold so that about this share of the results is right.",
+    ),
+]
+TargetRecall = Annotated[
+    float | None,
+    Option(
+        min=0,
+        max=1,
+        metavar="SHARE",
+        help="Set the threshold so that about this share of the relations is found.",
     ),
 ]
 Threads = Annotated[int | None, Option(min=1, metavar="N", help="All cores by default.")]
@@ -91,7 +110,7 @@ class Source:
     threads: int | None
 
     def __post_init__(self) -> None:
-        if (self.examples is None) == (self.saved is None):
+        if (self.examples and self.saved) or not (self.examples or self.saved or self.schema):
             raise InputError("Give either --examples FILE or --extractor FILE.")
         if self.saved and (self.schema or self.corpus):
             raise InputError("--schema and --corpus shape the fitting. Give them to `relshot fit`.")
@@ -124,10 +143,9 @@ class Source:
 
         if self.saved:
             return Extractor.load(self.saved, model=self.model)
-        assert self.examples
         with progress_bar("Learning") as progress:
             return Extractor.fit(
-                _not_empty(self.examples),
+                _not_empty(self.examples) if self.examples else [],
                 schema=self.schema,
                 corpus=read_all(self.corpus) if self.corpus else None,
                 model=self.model or "base",

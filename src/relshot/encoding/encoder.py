@@ -1,6 +1,5 @@
 """The shared encoder: one pass over a window serves all its entities and pairs."""
 
-import hashlib
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
@@ -37,7 +36,7 @@ class Encoder:
     def __init__(self, model: Model) -> None:
         built, reader = cache.fetch(model), model
         self.name, self.fingerprint = model.name, model.fingerprint
-        self._trained = None
+        self._built_in, self._trained = model.parts is not None, None
         if manifest := read_manifest(built.config, model.name):
             if manifest.metric is None:
                 raise ModelError(
@@ -50,13 +49,18 @@ class Encoder:
             if manifest.reader:
                 reader = resolve(manifest.reader)
                 built = cache.fetch(reader)
-                both = model.fingerprint + reader.fingerprint
-                self.fingerprint = hashlib.sha256(both.encode()).hexdigest()
+                self.fingerprint += f"+{reader.fingerprint}"
         self.splitter = Splitter(built.tokenizer, built.max_tokens)
         self.mention_probe, self.pair_probe, self.label_probe = (
             Session(reader.parts / f"{probe}.onnx") if reader.parts else None for probe in PROBES
         )
         self._session = Session(built.graph)
+
+    def succeeds(self, name: str, fingerprint: str) -> bool:
+        """Whether this is that model, but for any newer release of `base` or `small` in it."""
+        if name == self.name and self._built_in:
+            return True
+        return fingerprint.partition("+")[0] == self.fingerprint.partition("+")[0]
 
     def encode(self, window: Window) -> Encoded:
         # One unpadded window a call: int8 scales are set for a whole input, so in a batch a

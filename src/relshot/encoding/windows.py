@@ -114,14 +114,14 @@ class Splitter:
                     )
                 yield window
 
-    def pairable(self, documents: Iterable[Document]) -> Iterator[tuple[Window, bool]]:
-        """The windows that may hold a pair, and whether their entities are given."""
+    def pairable(self, documents: Iterable[Document]) -> Iterator[tuple[Window, Document]]:
+        """The windows that may hold a pair, each with its document."""
         for document in documents:
             given = document.entities is not None
             for window in self.windows(
                 document.text, document.entities or (), document.origin, min_entities=2 * given
             ):
-                yield window, given
+                yield window, document
 
     def tokenize(self, text: str, start: int, end: int) -> Ints:
         """A row a token: its id, start, end, and 1 if it begins a word."""

@@ -19,7 +19,7 @@ _PENALTY = 0.1
 _UNLISTED_WEIGHT = 0.3  # of an incomplete example's other spans, some of which are entities
 _UNLISTED_DOUBT = 0.9  # how much of that weight a span loses by looking like an entity
 _EVERYDAY_WEIGHT = 0.5  # of all everyday phrases together, for each listed entity
-_FLOOR = -7.0
+_FLOOR, _UNTAUGHT_FLOOR = -7.0, -1.0
 _LONGEST = 40  # words
 
 # Many examples are sampled, and each kept row weighs for those it stands for.
@@ -57,11 +57,13 @@ class FinderLearner:
         self._probe, self._types = encoder.mention_probe, examples.types
         self._numbers = {kind: number for number, kind in enumerate(examples.types)}
         self._centre, self._everyday = _everyday_phrases(encoder)
-        lengths = np.concatenate([word_counts(window, window.spans) for window in windows])
-        self._max_words = int(np.clip(np.quantile(lengths, 0.99) + 1, MAX_WORDS, _LONGEST))
+        lengths = [n for window in windows for n in word_counts(window, window.spans).tolist()]
+        self._max_words = int(np.clip(np.quantile(lengths or [1], 0.99) + 1, MAX_WORDS, _LONGEST))
         counts = Counter(entity.type for item in examples.items for entity in item.entities)
-        self._shares = np.array([min(1, _ROWS_A_TYPE / counts[kind]) for kind in examples.types])
-        self._negative_share = min(1, _NEGATIVE_TOKENS / sum(len(w.ids) for w in windows))
+        self._shares = np.array(
+            [min(1, _ROWS_A_TYPE / max(counts[kind], 1)) for kind in examples.types]
+        )
+        self._negative_share = min(1, _NEGATIVE_TOKENS / max(sum(len(w.ids) for w in windows), 1))
 
     def rows(self, example: Example, encoded: Encoded, rng: np.random.Generator) -> SpanRows:
         window = encoded.window
@@ -86,6 +88,9 @@ class FinderLearner:
         return SpanRows(rows, read.prior[: len(listed)])
 
     def fit(self, parts: list[SpanRows], threads: int) -> Finder:
+        if not any(len(part.priors) for part in parts):  # Then every name and noun phrase counts.
+            matrix = np.zeros((self._everyday.vectors.shape[1], 1), dtype=np.float32)
+            return Finder(self._types, MAX_WORDS, _UNTAUGHT_FLOOR, self._centre, matrix, matrix[0])
         priors = np.concatenate([part.priors for part in parts])
         weight = _EVERYDAY_WEIGHT * min(len(priors), 40) / len(self._everyday.weights)
         everyday = replace(self._everyday, weights=weight * self._everyday.weights)

@@ -17,9 +17,11 @@ from relshot.evaluation.scorers import COSTLY
 from relshot.examples import Examples
 from relshot.parallel import ordered_map
 from relshot.relations.calibration import THRESHOLD
+from relshot.relations.corpus import Corpus
 from relshot.relations.learning import DecisionLearner, PairRows, everyday_space
 from relshot.relations.pairs import PairReader, Pairs, both_orders
 from relshot.relations.similar import Label
+from relshot.schema import RelationSpec
 
 
 class ExtractorScorer:
@@ -29,12 +31,22 @@ class ExtractorScorer:
     threshold: float | None = float(logit(THRESHOLD))
 
     def __init__(
-        self, encoder: Encoder, threads: int, instances: Sequence[Instance], labels: Sequence[Label]
+        self,
+        encoder: Encoder,
+        threads: int,
+        instances: Sequence[Instance],
+        labels: Sequence[Label],
+        corpus: Sequence[Instance] = (),
     ) -> None:
         self._encoder, self._threads = encoder, threads
         self._instances, self._labels = instances, labels
         self._read: dict[int, tuple[Window, Pairs]] = {}
         self.shortened: set[int] = set()
+        self._corpus = Corpus() if corpus else None
+        if self._corpus:
+            for _, pairs in ordered_map(self._views, corpus, threads):
+                self._corpus.add(pairs, _untyped(pairs), np.ones((2, 2), dtype=np.float32))
+            self._corpus.likeliest()  # now, as threads will share it
 
     def vectors(self, indexes: Ints) -> Floats:
         self._encode(indexes)
@@ -47,7 +59,9 @@ class ExtractorScorer:
         return np.array(list(ordered_map(score, range(len(episodes)), self._threads)))
 
     def _episode(self, episodes: Episodes, number: int) -> Floats:
-        keys = [self._labels[relation].key for relation in episodes.relations[number]]
+        labels = [self._labels[relation] for relation in episodes.relations[number]]
+        keys = [label.name for label in labels]
+        schema = {n.name: RelationSpec(description=n.text) for n in labels if n.text != n.name}
         shots = [(n, way) for way, row in enumerate(episodes.support[number].tolist()) for n in row]
         shots.sort(key=lambda shot: self._instances[shot[0]])  # as `check_examples` does
         windows, views = zip(*(self._read[index] for index, _ in shots), strict=True)
@@ -55,8 +69,10 @@ class ExtractorScorer:
             PairRows(pairs, _untyped(pairs), [(way,), ()], np.ones(2, dtype=np.float32))
             for pairs, (_, way) in zip(views, shots, strict=True)
         ]
-        learner = DecisionLearner(self._encoder, Examples([], [], keys, [None], {}), list(windows))
-        space, decision = learner.fit(rows, None, 1)
+        learner = DecisionLearner(
+            self._encoder, Examples([], [], keys, [], [None], schema), list(windows)
+        )
+        space, decision = learner.fit(rows, self._corpus, 1)
         queries = self._both_orders(episodes.queries[number])
         allowed = np.ones((len(queries), len(keys)), dtype=bool)
         given = np.ones((len(queries), 2), dtype=np.float32)
@@ -68,10 +84,11 @@ class ExtractorScorer:
 
     def _encode(self, indexes: Ints) -> None:
         new = sorted(set(indexes.tolist()) - self._read.keys())
-        self._read.update(zip(new, ordered_map(self._views, new, self._threads), strict=True))
+        views = ordered_map(self._views, [self._instances[n] for n in new], self._threads)
+        self._read.update(zip(new, views, strict=True))
 
-    def _views(self, index: int) -> tuple[Window, Pairs]:
-        text, head, tail = self._instances[index]
+    def _views(self, instance: Instance) -> tuple[Window, Pairs]:
+        text, head, tail = instance
         encoder, entities = self._encoder, [Entity(*head), Entity(*tail)]
         joined = [(min(head[0], tail[0]), max(head[1], tail[1]))]
         for window in encoder.splitter.windows(text, entities, "", joined=joined, min_entities=2):

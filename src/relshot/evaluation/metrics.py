@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from relshot import names
-from relshot.documents import NONE, Document
+from relshot.documents import NONE, Document, Relation
 
 _Fact = tuple[str, tuple[int, int], tuple[int, int]]
 
@@ -27,27 +27,28 @@ class Counts:
         }
 
 
+def facts(document: Document, symmetric: Collection[str] = ()) -> dict[_Fact, Relation]:
+    """A document's relations, under what two must share to count as the same."""
+    unordered, found = set(map(names.key, symmetric)), {}
+    for relation in document.relations:
+        label = names.key(relation.label)
+        spans = [(entity.start, entity.end) for entity in (relation.head, relation.tail)]
+        head, tail = sorted(spans) if label in unordered else spans
+        if label != NONE:
+            found[label, head, tail] = relation
+    return found
+
+
 def compare(
     gold: Iterable[Document], predicted: Iterable[Document], symmetric: Collection[str] = ()
 ) -> dict[str, Any]:
     """Figures over all relations, and for each under `relations`. Documents pair up in order."""
-    unordered = set(map(names.key, symmetric))
     spelt: dict[str, str] = {}
     total, by_label = Counts(), defaultdict[str, Counts](Counts)
-
-    def facts(document: Document) -> set[_Fact]:
-        found = set()
-        for relation in document.relations:
-            label = names.key(relation.label)
-            spelt.setdefault(label, relation.label)
-            spans = [(entity.start, entity.end) for entity in (relation.head, relation.tail)]
-            head, tail = sorted(spans) if label in unordered else spans
-            if label != NONE:
-                found.add((label, head, tail))
-        return found
-
-    for expected, given in zip(map(facts, gold), map(facts, predicted), strict=True):
-        for fact in expected | given:
+    for documents in zip(gold, predicted, strict=True):
+        expected, given = (facts(document, symmetric) for document in documents)
+        for fact, relation in (given | expected).items():
+            spelt.setdefault(fact[0], relation.label)
             for counts in (total, by_label[fact[0]]):
                 counts.right += fact in expected and fact in given
                 counts.predicted += fact in given

@@ -13,6 +13,10 @@ WEIGHTS = {
     "rivals": (-0.14, -1.12),
     "reverse": (-0.04, -0.48),
     "likeness": (1.64, 1.70),
+    "named": (2.0, 0.2),
+    "named only": (0.0, 0.0),
+    "described": (0.0, 0.0),
+    "close": (0.2, 0.06),
     "stated": (0.31, 0.11),
     "denied": (-2.00, -2.00),
     "entities": (0.36, 0.82),
@@ -20,6 +24,7 @@ WEIGHTS = {
     "examples": (-0.61, 0.08),
     "relations": (3.56, 0.19),
     "constant": (0.56, -2.41),
+    "outshone": (-0.5, -0.3),
 }
 
 

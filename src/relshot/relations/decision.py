@@ -1,18 +1,35 @@
 """Decide, for each candidate pair, between the relations and none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from relshot.arrays import Bools, Floats, sigmoid, softplus, unit
+from relshot.arrays import Bools, Floats, Ints, sigmoid, softplus, unit
 from relshot.relations.calibration import WEIGHTS
 from relshot.relations.pairs import Pairs
 
 _RULED_OUT = -1e4
-_CLEAR_DENIAL = 1.5  # log odds; weaker signs of denial are common in true statements
+_OWN = list(WEIGHTS)[:-1]  # the last needs the window's other pairs
+_MOST_OUTSHONE = 6
+_CLEAR_DENIAL = -2  # log odds; weaker signs of denial are common in true statements
 # Calibration was measured up to these sizes, and is not extrapolated.
 _MOST_EXAMPLES, _MOST_RELATIONS = 64, 24
+
+
+class Proposals(NamedTuple):
+    """Relations that may hold, one a row."""
+
+    ends: Ints
+    labels: Ints
+    evidence: Floats
+    outdone: Bools
+    """Whether the same relation suits the pair better the other way round."""
+
+    @staticmethod
+    def join(parts: Sequence["Proposals"]) -> "Proposals":
+        return Proposals(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -24,6 +41,10 @@ class Decision:
     bias: Floats
     prototypes: Floats
     """The mean direction of each relation's examples, a column each."""
+    named: Floats
+    """What each relation's name and description point to, a column each."""
+    described: Bools
+    """Whether a relation has only those, and no example."""
     counts: Floats
     """Each relation's examples; a rare one is counted as if it had more."""
     affirmed: Floats
@@ -48,11 +69,16 @@ class Decision:
         margins = np.where(allowed, margins, np.float32(_RULED_OUT))
         odds = np.exp(np.maximum(margins - margins.max(axis=1, keepdims=True), -30))
         rivals = odds @ (~self.companions).astype(np.float32)
+        named = vectors @ self.named
         return {
             "margin": margins,
             "rivals": np.log1p(rivals / odds),
             "reverse": softplus(margins[turned] - margins) * ~self.mutual,
             "likeness": unit(vectors) @ self.prototypes,
+            "named": named,
+            "named only": named * self.described,
+            "described": self.described.astype(np.float32),
+            "close": pairs.close.clip(-6, 6)[:, None],
             "stated": pairs.stated.clip(-8, 4)[:, None],
             "denied": softplus(pairs.denied - _CLEAR_DENIAL)[:, None] * self.affirmed,
             "entities": np.log(chances).sum(axis=1, keepdims=True),
@@ -63,27 +89,67 @@ class Decision:
         }
 
     def logits(self, evidence: dict[str, Floats], allowed: Bools) -> Floats:
-        """The log odds that each relation of each pair is right."""
-        logits = np.zeros(allowed.shape, dtype=np.float32)
-        for name, weight in zip(WEIGHTS, self.evidence_weights, strict=True):
-            logits += weight * evidence[name]
-        turned = logits[np.arange(len(logits)) ^ 1]
-        logits = np.where(self.symmetric, np.maximum(logits, turned), logits)
-        return np.where(allowed, logits, -np.inf)
+        """The log odds that each relation of each pair is right, were it alone in its sentence."""
+        return self._either_way(self._directed(evidence, allowed))
+
+    def propose(
+        self, ends: Ints, evidence: dict[str, Floats], allowed: Bools, earlier_first: Bools
+    ) -> Proposals:
+        """Each pair's best relation, and any that the examples show together with that one.
+
+        `ends` holds the pairs' heads and tails.
+        """
+        turned, own = np.arange(len(ends)) ^ 1, self._directed(evidence, allowed)
+        logits = self._either_way(own)
+        wanted = self.companions[logits.argmax(axis=1)] & allowed
+        outdone = wanted[turned] & ~self.mutual & (logits < logits[turned])
+        wanted = np.where(
+            self.symmetric, (wanted | wanted[turned]) & earlier_first[:, None], wanted
+        )
+        rows, labels = np.nonzero(wanted)
+        source = np.where(own[rows, labels] < logits[rows, labels], rows ^ 1, rows)
+        columns = [np.broadcast_to(evidence[name], own.shape)[source, labels] for name in _OWN]
+        return Proposals(ends[rows], labels, np.stack(columns, axis=1), outdone[rows, labels])
 
     def choose(
-        self, evidence: dict[str, Floats], allowed: Bools, earlier_first: Bools, threshold: float
-    ) -> Iterator[tuple[int, int, float]]:
-        """Each accepted relation as its pair's row, its label's index and its score.
+        self, found: Proposals, strengths: Floats, threshold: float
+    ) -> Iterator[tuple[int, int, int, float]]:
+        """A window's accepted relations: head, tail, the label's index and the score.
 
-        A pair gets its best relation, and any that the examples show together with that one.
+        `strengths` holds the `strength` of every head with every tail.
         """
-        rows, logits = np.arange(len(allowed)), self.logits(evidence, allowed)
+        logits = np.einsum("ij,j->i", all_evidence(found, strengths), self.evidence_weights)
         scores = sigmoid(logits).astype(np.float64).round(4)
-        accepted = self.companions[logits.argmax(axis=1)] & allowed & (scores >= threshold)
-        turned = accepted[rows ^ 1]
-        if threshold > 0:  # A forced choice answers for every pair, so it keeps both directions.
-            accepted &= ~(turned & ~self.mutual & (logits < logits[rows ^ 1]))
-        accepted = np.where(self.symmetric, (accepted | turned) & earlier_first[:, None], accepted)
-        for row, label in np.argwhere(accepted).tolist():
-            yield row, label, float(scores[row, label])
+        # A forced choice answers for every pair, so it keeps both directions.
+        kept = (scores >= threshold) & ~(found.outdone & (threshold > 0))
+        columns = *found.ends[kept].T, found.labels[kept], scores[kept]
+        return zip(*(column.tolist() for column in columns), strict=True)
+
+    def _directed(self, evidence: dict[str, Floats], allowed: Bools) -> Floats:
+        logits = np.zeros(allowed.shape, dtype=np.float32)
+        for name, weight in zip(_OWN, self.evidence_weights, strict=False):
+            logits += weight * evidence[name]
+        return np.where(allowed, logits, -np.inf)
+
+    def _either_way(self, logits: Floats) -> Floats:
+        turned = logits[np.arange(len(logits)) ^ 1]
+        return np.where(self.symmetric, np.maximum(logits, turned), logits)
+
+
+def strength(evidence: dict[str, Floats]) -> Floats:
+    """How well each pair suits any relation."""
+    best: Floats = evidence["margin"].max(axis=1) + evidence["entities"][:, 0]
+    return best
+
+
+def all_evidence(found: Proposals, strengths: Floats) -> Floats:
+    """A column for each of the `WEIGHTS`.
+
+    Most entities belong with one other. So a pair is outshone if both of its entities have a
+    stronger partner, by as much as the less attached of them has.
+    """
+    links = np.maximum(strengths, strengths.T)
+    head, tail = found.ends.T
+    best = links.max(axis=1)
+    outshone = np.minimum(best[head], best[tail]) - links[head, tail]
+    return np.column_stack([found.evidence, outshone.clip(max=_MOST_OUTSHONE)])

@@ -1,6 +1,7 @@
 """Teach a `Decision` from example pairs, making negatives where the user gave none."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -13,9 +14,12 @@ from relshot.encoding.encoder import Encoded, Encoder
 from relshot.encoding.windows import Window
 from relshot.examples import Example, Examples
 from relshot.relations.calibration import evidence_weights
+from relshot.relations.corpus import Corpus, guesses
 from relshot.relations.decision import Decision
+from relshot.relations.naming import label_text, label_views
 from relshot.relations.pairs import PairReader, Pairs, both_orders
 from relshot.relations.space import PairSpace, view_sums
+from relshot.schema import RelationSpec
 
 _PENALTY = 0.3
 
@@ -28,6 +32,10 @@ _REWORDED = 0.5  # an example with an everyday sentence's words between its enti
 # are raised as if it had that many.
 _RARE_SHARE = 0.25
 
+# A relation without examples gets its margin from how well a pair agrees with its label text.
+_DESCRIBED_SLOPE, _DESCRIBED_BIAS = 6, -4
+
+_CORPUS_ROUNDS = 2
 _BACKGROUND_PAIRS = 2  # the everyday sentences count as this many pairs in the centre
 _UNLISTED_PAIRS = 20_000  # past this many they are sampled, each weighing for those left out
 _MOST_TYPES, _MOST_TYPE_PAIRS = 128, 512  # the commonest become features
@@ -59,11 +67,12 @@ class DecisionLearner:
     """Turns each encoded example window into rows, then all rows into a `Decision`."""
 
     def __init__(self, encoder: Encoder, examples: Examples, windows: list[Window]) -> None:
-        self._probe, self._examples = encoder.pair_probe, examples
+        self._encoder, self._examples = encoder, examples
+        self._labels = examples.labels + examples.described
         self._everyday = _everyday_pairs(encoder)
         self._numbers = {kind: number for number, kind in enumerate(examples.types)}
         pairs = sum(len(window.spans) ** 2 for window in windows)
-        self._share = min(1, _UNLISTED_PAIRS / pairs)
+        self._share = min(1, _UNLISTED_PAIRS / max(pairs, 1))
 
     def rows(self, example: Example, encoded: Encoded, rng: np.random.Generator) -> PairRows | None:
         window = encoded.window
@@ -76,7 +85,7 @@ class DecisionLearner:
         kept = np.flatnonzero(known | (rng.random(len(known)) < self._share))
         if not len(kept):
             return None
-        pairs = PairReader(encoded, window.spans, self._probe).read(candidates[kept])
+        pairs = PairReader(encoded, window.spans, self._encoder.pair_probe).read(candidates[kept])
         unlisted = _UNRELATED if example.complete else _UNKNOWN * sigmoid(-pairs.stated)
         types = np.array([self._numbers[example.entities[n].type] for n in window.entities])
         return PairRows(
@@ -87,41 +96,51 @@ class DecisionLearner:
         )
 
     def fit(
-        self, parts: list[PairRows], corpus: tuple[Floats, int] | None, threads: int
+        self, parts: list[PairRows], corpus: Corpus | None, threads: int
     ) -> tuple[PairSpace, Decision]:
-        """`corpus` holds the summed views of a corpus's pairs and their number. Empties `parts`."""
-        space = self._space(parts, corpus)
+        """Empties `parts`."""
+        space, examples = self._space(parts, corpus), self._examples
+        specs = [examples.schema.get(label, RelationSpec()) for label in self._labels]
+        texts = (label_text(n, s.description) for n, s in zip(self._labels, specs, strict=True))
+        named = space.directions([label_views(self._encoder, t) for t in texts], self._everyday)
         parts.append(self._reworded(parts))
         classes = [found for part in parts for found in part.classes]
         weights = np.concatenate([part.weights for part in parts])
         denied = sigmoid(np.concatenate([part.pairs.denied for part in parts]))
         vectors = _vectors(space, parts, len(classes))
-        labels = self._examples.labels
         rows = linear.Rows(vectors, classes, weights, np.zeros_like(weights))
-        matrix, bias = linear.fit(rows, len(labels), _PENALTY, threads)
 
-        members: list[list[int]] = [[] for _ in labels]
-        companions = np.eye(len(labels), dtype=bool)
-        for row, found in enumerate(classes):
-            for label in found:
-                members[label].append(row)
-                companions[label, found] = True
-        sizes = np.array([len(found) for found in members], dtype=np.float32)
+        members, size = _members(classes, len(self._labels)), len(self._labels)
+        companions = np.eye(size, dtype=bool)
+        for found in set(classes):
+            companions[np.ix_(found, found)] = True
+        sizes = np.array([len(found) or 1 for found in members], dtype=np.float32)
         counts = np.maximum(sizes, _RARE_SHARE * sizes.max())
-        sums = np.array([unit(vectors[found]).sum(axis=0) for found in members])
-        specs = map(self._examples.schema.get, labels)
-        return space, Decision(
-            labels=labels,
-            matrix=matrix,
-            bias=bias + np.log(counts / sizes),
-            prototypes=unit(sums).T.copy(),  # laid out as a saved one loads, so sums round alike
+        denials = [denied[found].mean() if found else 0 for found in members]
+        # What the label texts alone say. It stays so for a relation without examples.
+        decision = first = Decision(
+            labels=self._labels,
+            matrix=_DESCRIBED_SLOPE * named,
+            bias=np.full(size, _DESCRIBED_BIAS, dtype=np.float32),
+            prototypes=unit(named.T).T.copy(),  # laid out as a saved one loads, so sums round alike
+            named=named,
+            described=np.arange(size) >= len(examples.labels),
             counts=counts,
-            affirmed=np.array([1 - denied[found].mean() for found in members], dtype=np.float32),
-            symmetric=np.array([bool(spec and spec.symmetric) for spec in specs]),
-            mutual=np.isin(np.arange(len(labels)), self._mutual()),
+            affirmed=1 - np.array(denials, dtype=np.float32),
+            symmetric=np.array([spec.symmetric for spec in specs]),
+            mutual=np.isin(np.arange(size), self._mutual()),
             companions=companions,
             evidence_weights=evidence_weights(counts.sum()),
         )
+        if examples.labels:
+            decision = _taught(first, rows, np.log(counts / sizes), threads)
+        if examples.labels and corpus:
+            pairs, types, chances = corpus.likeliest()
+            unlabelled = space.vectors(pairs, types)
+            for _ in range(_CORPUS_ROUNDS):
+                more = linear.Rows.join([rows, guesses(decision, pairs, unlabelled, chances)])
+                decision = _taught(first, more, np.log(counts / sizes), threads)
+        return space, decision
 
     def _mutual(self) -> list[int]:
         return [
@@ -132,15 +151,15 @@ class DecisionLearner:
             if label in item.links.get((tail, head), ())
         ]
 
-    def _space(self, parts: list[PairRows], corpus: tuple[Floats, int] | None) -> PairSpace:
+    def _space(self, parts: list[PairRows], corpus: Corpus | None) -> PairSpace:
         total = view_sums(self._everyday) * (_BACKGROUND_PAIRS / len(self._everyday))
         count = _BACKGROUND_PAIRS
-        for sums, size in [(view_sums(part.pairs), len(part.pairs)) for part in parts] + (
-            [corpus] if corpus else []
-        ):
-            total, count = total + sums, count + size
+        for part in parts:
+            total, count = total + view_sums(part.pairs), count + len(part.pairs)
+        if corpus:
+            total, count = total + corpus.total.astype(np.float32), count + corpus.count
 
-        types = np.concatenate([part.types for part in parts])
+        types = np.concatenate([np.empty((0, 2), dtype=np.int64), *(part.types for part in parts)])
         named = (kind for kind in types.ravel().tolist() if self._examples.types[kind] is not None)
         common = [kind for kind, _ in Counter(named).most_common(_MOST_TYPES)]
         type_columns = np.full(len(self._examples.types), -1)
@@ -154,15 +173,43 @@ class DecisionLearner:
     def _reworded(self, parts: list[PairRows]) -> PairRows:
         """Examples whose wording is replaced, so that the right entities alone are not enough."""
         positives = [(p, row) for p in parts for row, found in enumerate(p.classes) if found]
-        wordings = self._everyday.between[::2]
+        wordings = self._everyday[::2]
+        if not positives:
+            return PairRows(
+                wordings,
+                np.zeros((len(wordings), 2), int),
+                [()] * len(wordings),
+                0 * wordings.order,
+            )
         picked = [positives[n * len(positives) // len(wordings)] for n in range(len(wordings))]
         pairs = Pairs.join([part.pairs[row : row + 1] for part, row in picked])
         return PairRows(
-            replace(pairs, between=wordings),
+            replace(pairs, between=wordings.between, link=wordings.link),
             np.array([part.types[row] for part, row in picked]),
             [()] * len(picked),
             np.full(len(picked), _REWORDED * len(positives) / len(picked), dtype=np.float32),
         )
+
+
+def _members(classes: Sequence[Sequence[int]], size: int) -> list[list[int]]:
+    members: list[list[int]] = [[] for _ in range(size)]
+    for row, found in enumerate(classes):
+        for label in found:
+            members[label].append(row)
+    return members
+
+
+def _taught(decision: Decision, rows: linear.Rows, boost: Floats, threads: int) -> Decision:
+    """The decision with what the rows teach, for the relations that have examples."""
+    size = int((~decision.described).sum())
+    matrix, bias = linear.fit(rows, size, _PENALTY, threads)
+    sums = [rows.weights[own] @ unit(rows.vectors[own]) for own in _members(rows.classes, size)]
+    return replace(
+        decision,
+        matrix=np.hstack([matrix, decision.matrix[:, size:]]).copy("C"),
+        bias=np.append(bias + boost[:size], decision.bias[size:]),
+        prototypes=np.hstack([unit(np.array(sums)).T, decision.prototypes[:, size:]]).copy("C"),
+    )
 
 
 def _vectors(space: PairSpace, parts: list[PairRows], n_rows: int) -> Floats:

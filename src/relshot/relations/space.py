@@ -10,9 +10,11 @@ from relshot.relations.pairs import Pairs
 WEIGHTS = {
     "head": 1.2,
     "tail": 1.2,
-    "between": 1.6,
+    "between": 1.2,
+    "link": 1.0,
     "attention": 0.5,
-    "hidden": 1.7,
+    "hidden": 1.2,
+    "meaning": 1.2,
     "trained": 1.7,
     "ordered": 0.6,
     "layout": 0.3,
@@ -27,8 +29,10 @@ def centred_views(pairs: Pairs) -> dict[str, Floats]:
         "head": pairs.head,
         "tail": pairs.tail,
         "between": pairs.between,
+        "link": pairs.link,
         "attention": np.sqrt(pairs.attention),
         "hidden": pairs.hidden,
+        "meaning": pairs.meaning,
         "trained": pairs.trained,
     }
 
@@ -48,6 +52,18 @@ class PairSpace:
 
     def vectors(self, pairs: Pairs, types: Ints) -> Floats:
         """`types` holds each pair's head type and tail type."""
+        return np.hstack([WEIGHTS[name] * view for name, view in self._views(pairs, types).items()])
+
+    def directions(self, wanted: list[dict[str, Floats]], like: Pairs) -> Floats:
+        """A column each, which gives a pair's vector the sum of its views' cosines with those."""
+        views = self._views(like[:1], np.zeros((1, 2), dtype=np.int64))
+        columns = [
+            np.concatenate([own.get(n, 0 * view[0]) / WEIGHTS[n] for n, view in views.items()])
+            for own in wanted
+        ]
+        return np.stack(columns, axis=1)
+
+    def _views(self, pairs: Pairs, types: Ints) -> dict[str, Floats]:
         views, start = {}, 0
         for name, view in centred_views(pairs).items():
             views[name] = unit(view - self.centre[start : start + view.shape[1]])
@@ -59,4 +75,4 @@ class PairSpace:
         n_types, n_pairs = len(self.pair_columns) - 1, int(self.pair_columns.max()) + 1
         both = one_hot(self.pair_columns[head, tail], n_pairs)
         views["types"] = np.hstack([one_hot(head, n_types), one_hot(tail, n_types), both])
-        return np.hstack([WEIGHTS[name] * view for name, view in views.items()])
+        return views

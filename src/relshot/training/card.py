@@ -11,8 +11,8 @@ from relshot.files import replacing
 from relshot.markdown import escaped, table
 from relshot.training.checkpoints import State
 from relshot.training.folder import RECIPE, write_text
-from relshot.training.trainer import Trainer
 from relshot.training.masking import MLM
+from relshot.training.trainer import Trainer
 from relshot.training.updates import SHORTENED
 
 

@@ -13,8 +13,8 @@ from relshot.encoding.models import CHECKPOINT, CONFIG, TOKENIZER, WEIGHTS
 from relshot.errors import InputError
 from relshot.files import read_text, replacing
 from relshot.training.checkpoints import copied
-from relshot.training.trainer import Trainer
 from relshot.training.saved_heads import write_head
+from relshot.training.trainer import Trainer
 
 RECIPE = "recipe.yaml"
 _RUN = "run.json"

@@ -73,7 +73,9 @@ class Trainer:
 
         def update(name: str, task: stages.Task, *trained: nn.Module) -> list[Update]:
             losses = self.losses[name]
-            made = partial(PairUpdate, name, recipe.stage(name), task, self.network, losses, [*trained])
+            made = partial(
+                PairUpdate, name, recipe.stage(name), task, self.network, losses, [*trained]
+            )
             return [made()] if losses else []
 
         first, second = recipe.pretraining, recipe.episodes
