@@ -5,7 +5,7 @@ the selection trials. Each weight keeps the sign that its meaning demands.
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,16 +15,30 @@ from rich.progress import track
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from benchmarks.trials import Trial, selection
+from benchmarks.trials import Trial, encoding_once, row, selection
 from relshot import Extractor
-from relshot.relations.calibration import WEIGHTS, scarcity
-from relshot.relations.decision import Decision
+from relshot.evaluation.metrics import facts
+from relshot.relations.calibration import THRESHOLD, WEIGHTS, scarcity
+from relshot.relations.decision import Decision, all_evidence
 
 THRESHOLDS = (0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5)
 
+_TYPICAL = ("complete", "table", "pooled", "complete; text")  # real text, with all its relations
+_SHOWN = ("complete", "complete; text", "one each", "wiki one", "own", "own one each")
+_PARTS = {
+    "nothing": [],
+    "the label texts": ["named"],
+    "the sentence's other pairs": ["outshone", "outlinked"],
+    "the counts of types": ["types seen"],
+    "the odds of a link": ["stated", "close", "outlinked"],
+    "the odds of a denial": ["denied"],
+    "the likeness to the prototype": ["likeness"],
+}
+
 _BOUNDS = {
-    **dict.fromkeys(["margin", "likeness", "stated", "entities"], (0, np.inf)),
-    **dict.fromkeys(["rivals", "reverse"], (-np.inf, 0)),
+    **dict.fromkeys(["margin", "likeness", "named", "entities"], (0, np.inf)),
+    **dict.fromkeys(["stated", "close"], (0, np.inf)),
+    **dict.fromkeys(["rivals", "reverse", "outshone", "outlinked"], (-np.inf, 0)),
     "denied": (-np.inf, -2),  # the trials hold too few denials to show how much one should weigh
 }
 
@@ -44,43 +58,35 @@ class _Traced(float):
     evidence: list[float]
 
 
-_choose = Decision.choose
+def _tracing(decision, found, strengths, _):
+    """In place of `Decision.choose`: all that any threshold above 0 could keep."""
+    few, table = scarcity(decision.counts.sum()), all_evidence(found, strengths)
+    table = np.stack([few * table, (1 - few) * table], axis=2).reshape(len(table), -1)
+    for number in np.flatnonzero(~found.outdone):
+        traced = _Traced(1)
+        traced.evidence = table[number]
+        yield *found.ends[number].tolist(), found.labels[number], traced
 
 
-def _tracing(decision, evidence, allowed, *rest):
-    table = np.stack([np.broadcast_to(evidence[name], allowed.shape) for name in WEIGHTS], axis=2)
-    few = scarcity(decision.counts.sum())
-    table = np.stack([few * table, (1 - few) * table], axis=3)
-    for row, label, score in _choose(decision, evidence, allowed, *rest):
-        traced = _Traced(score)
-        traced.evidence = table[row, label].flatten()
-        yield row, label, traced
-
-
-def _fact(relation):
-    head, tail = relation.head, relation.tail
-    return head.start, head.end, tail.start, tail.end, relation.label
-
-
-def run(trial: Trial, extractor: Extractor, threads: int | None = None) -> Outcome:
+def run(trial: Trial, extractor: Extractor) -> Outcome:
     evidence, right, n_gold = [], [], 0
     with patch.object(Decision, "choose", _tracing):
-        results = extractor.extract(trial.inputs, threshold=0, threads=threads)
-        for gold, result in zip(trial.gold, results, strict=True):
-            facts = set(map(_fact, gold.relations))
-            n_gold += len(facts)
-            evidence += [relation.score.evidence for relation in result.relations]
-            right += [_fact(relation) in facts for relation in result.relations]
+        for gold, result in zip(trial.gold, extractor.extract(trial.inputs), strict=True):
+            wanted, found = facts(gold), facts(result)
+            n_gold += len(wanted)
+            evidence += [relation.score.evidence for relation in found.values()]
+            right += [fact in wanted for fact in found]
     rows = np.array(evidence).reshape(-1, 2 * len(WEIGHTS))
     return Outcome(trial.group, rows, np.array(right, dtype=bool), n_gold)
 
 
 def choose_weights(outcomes: list[Outcome]) -> np.ndarray:
-    """Every group of trials counts alike, however many relations its gold has."""
+    """Every group counts alike, however many relations its gold has; a typical one double."""
     sizes = Counter(outcome.group for outcome in outcomes)
     rows = np.concatenate([outcome.evidence for outcome in outcomes]).astype(float)
     right = np.concatenate([outcome.right for outcome in outcomes])
-    share = np.concatenate([np.full(len(o.right), 1 / o.n_gold / sizes[o.group]) for o in outcomes])
+    shares = [(1 + (o.group in _TYPICAL)) / o.n_gold / sizes[o.group] for o in outcomes]
+    share = np.repeat(shares, [len(outcome.right) for outcome in outcomes])
     scale = np.sqrt(share @ rows**2 / share.sum()) + 1e-9
     rows /= scale
 
@@ -104,17 +110,33 @@ def f1_table(outcomes: list[Outcome], weights: np.ndarray) -> dict[str, np.ndarr
     return {group: np.mean(found, axis=0) for group, found in groups.items()}
 
 
+def without(outcomes: list[Outcome], *names: str) -> list[Outcome]:
+    kept = np.repeat([name not in names for name in WEIGHTS], 2)
+    return [replace(outcome, evidence=outcome.evidence * kept) for outcome in outcomes]
+
+
+def ablation(outcomes: list[Outcome]) -> None:
+    """F1 at the default threshold, with the other weights chosen anew each time."""
+    row("Without", *_SHOWN)
+    for part, names in _PARTS.items():
+        rest = without(outcomes, *names)
+        table = f1_table(rest, choose_weights(rest))
+        row(part, *(table[group][THRESHOLDS.index(THRESHOLD)] for group in _SHOWN))
+
+
 def main(data: Path, model: str = "base") -> None:
     trials = track(list(selection(data)), "Trials")
-    outcomes = [run(trial, Extractor.fit(trial.examples, model=model)) for trial in trials]
+    with encoding_once():
+        outcomes = [run(trial, trial.fit(model)) for trial in trials]
     weights = choose_weights(outcomes)
     for name, (few, many) in zip(WEIGHTS, weights.reshape(-1, 2), strict=True):
         print(f'    "{name}": ({few:.2f}, {many:.2f}),')
     table = f1_table(outcomes, weights)
     table["mean"] = np.mean(list(table.values()), axis=0)
     print(f"{'F1 at the threshold':24}", *(f"{threshold:5}" for threshold in THRESHOLDS))
-    for group, row in table.items():
-        print(f"{group:24}", *(f"{f1:5.1f}" for f1 in row))
+    for group, figures in table.items():
+        print(f"{group:24}", *(f"{f1:5.1f}" for f1 in figures))
+    ablation(outcomes)
 
 
 if __name__ == "__main__":

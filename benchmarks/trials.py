@@ -4,11 +4,16 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unittest.mock import patch
 
-from recipes.builtin.sources import fewrel
-from relshot import Document, read
+from relshot import Document, Extractor, read
+from relshot.encoding.encoder import Encoded, Encoder
+from relshot.encoding.windows import Window
+from relshot.evaluation.datasets import Datasets
+from relshot.evaluation.metrics import compare
 
 TASKS = ("ai", "literature", "music", "politics", "science", "scierc", "fire", "semeval")
 FIELDS = Path(__file__).with_name("fields")
@@ -21,10 +26,37 @@ class Trial:
     gold: list[Document]
     given: bool = True
     """Whether the extractor gets the gold entities."""
+    schema: dict | None = None
+
+    def fit(self, model: str, **options: object) -> Extractor:
+        return Extractor.fit(self.examples, schema=self.schema, model=model, **options)
+
+    def f1(self, extractor: Extractor) -> float:
+        return compare(self.gold, extractor.extract(self.inputs))["f1"]
 
     @property
     def inputs(self) -> list[Document]:
         return [replace(d, entities=d.entities if self.given else None) for d in self.gold]
+
+
+def row(*cells: object) -> None:
+    """Print one row of a Markdown table."""
+    shown = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells)
+    print("|", " | ".join(shown), "|", flush=True)
+
+
+@contextmanager
+def encoding_once() -> Iterator[None]:
+    """Trials read the same sentences again and again. This takes a few gigabytes."""
+    encode, known = Encoder.encode, {}
+
+    def remembered(encoder: Encoder, window: Window) -> Encoded:
+        if (key := (encoder, window.ids.tobytes())) not in known:
+            known[key] = encode(encoder, window)
+        return replace(known[key], window=window)
+
+    with patch.object(Encoder, "encode", remembered):
+        yield
 
 
 def task(data: Path, name: str, split: str) -> tuple[list[list[Document]], list[Document]]:
@@ -34,7 +66,7 @@ def task(data: Path, name: str, split: str) -> tuple[list[list[Document]], list[
 
 
 def field(name: str) -> dict[str, list[Document]]:
-    """The sections of one of our own fields, `examples` first. All are model-written and model-labelled.
+    """The sections of one of our own fields, `examples` first: model-written, model-labelled.
 
     A line is a sentence with `[entity:type]` marks, a bar, and `head label tail` triples.
     """
@@ -91,16 +123,28 @@ def selection(data: Path) -> Iterator[Trial]:
     yield from _own_trials()
 
 
+def fewrel(data: Path, name: str) -> tuple[dict[str, list[Document]], dict[str, dict]]:
+    """A named set's documents for each relation's name, and a schema that describes those."""
+    pairs, pools = Datasets(data).load(name), {}
+    for (text, *spans), number in zip(pairs.instances, pairs.relations, strict=True):
+        label = pairs.labels[number].name
+        record = {"text": text, "entities": [{"start": s, "end": e} for s, e in spans]}
+        record["relations"] = [{"head": 0, "tail": 1, "label": label}]
+        pools.setdefault(label, []).append(Document.from_dict(record))
+    return pools, {label.name: {"description": label.text} for label in pairs.labels}
+
+
 def _wikipedia_trials(data: Path) -> Iterator[Trial]:
     """Half of FewRel's validation relations are taught; the other half must get no relation."""
-    pools: dict[str, list[Document]] = {}
-    for document in map(Document.from_dict, fewrel(data / "fewrel/val_wiki.json", 90)):
-        pools.setdefault(document.relations[0].label, []).append(document)
+    pools, schema = fewrel(data, "fewrel-val")
+    groups = {"one": (1, 1), "five": (5, 5), "sixty": (60, 60), "uneven": (2, 60)}
+    groups |= {"described": (0, 0), "half described": (0, 5)}
     for labels in (list(pools)[::2], list(pools)[1::2]):
-        gold = only([document for pool in pools.values() for document in pool[60:]], *labels)
-        for group, sizes in {"five": (5, 5), "sixty": (60, 60), "uneven": (2, 60)}.items():
+        gold = only([document for pool in pools.values() for document in pool[60:90]], *labels)
+        for group, sizes in groups.items():
             examples = [d for n, name in enumerate(labels) for d in pools[name][: sizes[n % 2]]]
-            yield Trial(f"wiki {group}", as_table(examples), gold)
+            described = {name: schema[name] for name in labels}
+            yield Trial(f"wiki {group}", as_table(examples), gold, schema=described)
 
 
 def _dev_trials(data: Path) -> Iterator[Trial]:
@@ -128,11 +172,16 @@ def _own_trials() -> Iterator[Trial]:
         examples, *tests = field(path.stem).values()
         gold = [document for section in tests for document in section]
         trials = [Trial("own", as_table(examples), gold)]
-        trials += [Trial("own one each", as_table(examples, 1, seed), gold) for seed in range(4)]
-        for label in sorted({r.label for document in examples for r in document.relations}):
+        trials += [Trial("own one each", as_table(examples, 1, seed), gold) for seed in range(3)]
+        labels = sorted({r.label for document in examples for r in document.relations})
+        schema = {label: {"description": label.replace("_", " ")} for label in labels}
+        trials += [Trial("own described", [], gold, schema=schema)]
+        trials += [Trial("own mixed", as_table(only(examples, *labels[1:])), gold, schema=schema)]
+        for label in labels:
             source, wanted = only(examples, label), only(gold, label)
             trials += [Trial("own single", as_table(source), wanted)]
-            trials += [Trial("own single, one", as_table(source, 1, s), wanted) for s in range(3)]
+            trials += [Trial("own single described", [], wanted, schema={label: schema[label]})]
+            trials += [Trial("own single, one", as_table(source, 1, s), wanted) for s in range(2)]
         yield from trials
         yield from map(_from_text, trials)
 

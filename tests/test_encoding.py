@@ -7,6 +7,7 @@ import pytest
 from conftest import TABLE, command, run
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.numpy import load_file
 
 from relshot import Entity, Extractor, ModelError, read
 from relshot.encoding import cache, graph, models
@@ -16,12 +17,17 @@ from relshot.encoding.sentences import readable, split_sentences
 from relshot.encoding.windows import Splitter
 
 
-def torch_pass(source, ids, layers, **options):
+def torch_pass(source, ids, layers, deltas=None, **options):
     import torch
     import transformers
 
     model = transformers.AutoModel.from_pretrained(source, attn_implementation="eager", **options)
     with torch.no_grad():
+        for name, module in model.named_modules():
+            if f"{name}.up" in (deltas or {}):
+                up, down = (torch.tensor(deltas.pop(f"{name}.{n}")).float() for n in ("up", "down"))
+                module.weight += up @ down
+        assert not deltas
         out = model.eval()(
             torch.tensor(ids)[None], output_hidden_states=True, output_attentions=True
         )
@@ -47,7 +53,8 @@ def test_the_real_int8_graph_stays_close_to_pytorch(name):
     encoder = load_encoder(model)
     text = "After a long delay, the harbour board replaced its oldest crane with a larger one."
     encoded = encoder.encode(next(encoder.splitter.windows(text, [], "")))
-    states, attention = torch_pass(model.source, encoded.window.ids, 6, revision=model.revision)
+    ids, deltas = encoded.window.ids, load_file(model.parts / models.DELTAS)
+    states, attention = torch_pass(model.source, ids, 6, deltas, revision=model.revision)
     assert np.corrcoef(encoded.states[1:-1].ravel(), states[1:-1].ravel())[0, 1] > 0.97
     assert np.corrcoef(encoded.attention.ravel(), attention.ravel())[0, 1] > 0.97
 

@@ -8,7 +8,8 @@ from relshot.encoding.encoder import Encoded
 from relshot.entities.spans import disjoint
 from relshot.evaluation.metrics import compare
 from relshot.parallel import ordered_map, serial_blas
-from relshot.relations.pairs import PairReader
+from relshot.relations.decision import Proposals, all_evidence
+from relshot.relations.pairs import PairReader, places
 
 
 def problem(n_rows, width):
@@ -46,6 +47,18 @@ def test_pair_views_match_a_hand_calculation():
     # From tokens 1 and 2, on average, to tokens 5 and 6 together: (13 + 14 + 21 + 22) / 2.
     assert pairs.attention[:2].tolist() == [[35, 91], [91, 35]]
     assert pairs.order.tolist() == [1, -1, -1]
+
+
+def test_places_count_up_to_three_tokens_from_a_span():
+    assert places(np.array([[4, 6]]), 11).tolist() == [[0, 0, 1, 2, 3, 3, 4, 5, 6, 6, 6]]
+
+
+def test_a_pair_is_outshone_only_if_both_its_entities_have_a_stronger_partner():
+    strengths = np.full((4, 4, 1), -np.inf, dtype=np.float32)
+    ends = np.array([[0, 1], [2, 3], [0, 3], [1, 2]])
+    strengths[ends[:, 0], ends[:, 1], 0] = [5, 3, 1, 4]
+    found = Proposals(ends, np.zeros(4, int), np.zeros((4, 0), np.float32), np.zeros(4, bool))
+    assert all_evidence(found, strengths).ravel().tolist() == [0, 0, 2, 0]
 
 
 def test_the_surer_of_overlapping_spans_wins():

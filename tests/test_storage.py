@@ -21,7 +21,7 @@ def test_it_holds_its_version_model_and_examples_and_no_pickle(saved):
     with zipfile.ZipFile(saved) as archive:
         assert archive.namelist() == ["manifest.json", "arrays.safetensors", "examples.jsonl"]
         manifest = json.loads(archive.read("manifest.json"))
-    assert (manifest["version"], manifest["model"]["name"]) == (1, "base")
+    assert (manifest["version"], manifest["model"]["name"]) == (2, "base")
     assert Extractor.load(saved).examples == list(read(TABLE))
 
 
@@ -66,10 +66,22 @@ def test_a_model_folder_of_format_version_1_still_extracts():
     assert max(result.relations, key=lambda relation: relation.score).label == "feeds"
 
 
+def test_an_extractor_of_an_earlier_built_in_model_is_fitted_again(
+    saved, extractor, tmp_path, caplog
+):
+    with zipfile.ZipFile(saved) as source, zipfile.ZipFile(tmp_path / "x", "w") as copy:
+        fingerprint = json.loads(source.read("manifest.json"))["model"]["fingerprint"].encode()
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(fingerprint, b"0" * 64))
+    text = "Tea eases gout."
+    assert list(Extractor.load(tmp_path / "x").extract(text)) == list(extractor.extract(text))
+    assert "fitted again from its examples" in caplog.text
+
+
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     with zipfile.ZipFile(tmp_path / "x", "w") as archive:
-        archive.writestr("manifest.json", '{"version": 2}')
-    with pytest.raises(InputError, match=r"newer format version 2.*Upgrade relshot"):
+        archive.writestr("manifest.json", '{"version": 3}')
+    with pytest.raises(InputError, match=r"newer format version 3.*Upgrade relshot"):
         Extractor.load(tmp_path / "x")
 
 

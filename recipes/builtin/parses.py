@@ -1,9 +1,12 @@
 """What spaCy's parser says about a sentence. Everything from here is model-labelled."""
 
-from itertools import pairwise
-from typing import NamedTuple
+from __future__ import annotations
 
-from spacy.tokens import Doc, Token
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
 
 Span = tuple[int, int]
 

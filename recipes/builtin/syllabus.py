@@ -1,4 +1,4 @@
-"""Every training sentence with all that it teaches, in characters, so that any encoder can use it."""
+"""Every training sentence with all that it teaches, in characters, to suit any encoder."""
 
 import json
 import random
@@ -8,14 +8,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.progress import track
-from spacy.tokens import Doc
 
 from recipes.builtin import grammar, parses, sources
 from recipes.builtin.parses import Span
 from recipes.builtin.sources import UNPLACED, UNSURE, Record
 from relshot.files import replacing
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
 
 _GRAMMAR, _PARSED_GRAMMAR = 48_000, 4  # sentences, and one in how many also teaches mentions
 _COMPLETE = ("redocred", "materials", "grammar")  # their unlisted pairs are unrelated
@@ -95,7 +98,7 @@ def _filled(spans: set[Span], more: set[Span]) -> set[Span]:
     return spans | {(s, e) for s, e in more if not any(s < b and a < e for a, b in spans)}
 
 
-def _sentence(source: str, record: Record, parsed: Doc | None, rng: random.Random) -> Record:
+def _sentence(source: str, record: Record, parsed: "Doc | None", rng: random.Random) -> Record:
     spans = [(entity["start"], entity["end"]) for entity in record["entities"]]
     links = defaultdict(list)
     for link in record["relations"]:

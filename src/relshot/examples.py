@@ -1,6 +1,7 @@
 """Check a user's examples as a whole, and put them in one fixed order."""
 
 import logging
+import math
 from dataclasses import dataclass
 
 from relshot import limits, names
@@ -35,6 +36,14 @@ class Examples:
     types: list[str | None]
     schema: Schema
     """The user's schema, under the examples' spelling of each label."""
+
+    def unlisted_share(self) -> float:
+        """Of all pairs of entities, those that a complete example leaves without a relation."""
+        pairs = unlisted = 0
+        for item in self.items:
+            pairs += (size := math.comb(len(item.entities), 2))
+            unlisted += item.complete * (size - len(set(map(frozenset, item.links))))
+        return unlisted / max(pairs, 1)
 
 
 def check_examples(source: Documents, schema: Schema) -> Examples:

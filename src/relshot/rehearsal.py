@@ -24,7 +24,7 @@ _LOWEST = 0.02  # the threshold never goes lower, where next to nothing is right
 
 
 @dataclass
-class _Outcome:
+class Outcome:
     scores: list[float] = field(default_factory=list)
     hits: list[bool] = field(default_factory=list)
     judged: list[bool] = field(default_factory=list)
@@ -48,8 +48,8 @@ class _Outcome:
 
 @dataclass(frozen=True)
 class Rehearsal:
-    given: _Outcome
-    found: _Outcome
+    given: Outcome
+    found: Outcome
     n_gold: int
 
     def thresholds(self, name: str, target: float) -> Thresholds:
@@ -67,7 +67,7 @@ class Rehearsal:
 
 
 def rehearse(encoder: Encoder, examples: list[Document], schema: Schema, threads: int) -> Rehearsal:
-    outcomes, n_gold = {True: _Outcome(), False: _Outcome()}, 0
+    outcomes, n_gold = {True: Outcome(), False: Outcome()}, 0
     symmetric = [label for label, spec in schema.items() if spec.symmetric]
     for kept, held_out in _folds(examples):
         if n_gold >= _ENOUGH:

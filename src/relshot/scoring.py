@@ -74,14 +74,13 @@ class Scorer:
         roles = np.array([self._roles(entity.type) for entity in entities])
         order = sorted(range(len(entities)), key=lambda n: (entities[n].start, -entities[n].end))
         rank, parts = np.argsort(order), []
-        strengths = np.full((len(spans), len(spans)), -np.inf, dtype=np.float32)
+        strengths = np.full((len(spans), len(spans), 2), -np.inf, dtype=np.float32)
         for chunk in pair_chunks(candidates):
             head, tail = chunk.T
             allowed = roles[head, 0] & roles[tail, 1]
             allowed |= decision.symmetric & roles[head, 1] & roles[tail, 0]
-            pairs = reader.read(chunk)
-            vectors = self._space.vectors(pairs, types[chunk])
-            evidence = decision.evidence(pairs, vectors, allowed, chances[chunk])
+            placed = self._space.place(reader.read(chunk), types[chunk], chances[chunk])
+            evidence = decision.evidence(placed, allowed)
             strengths[head, tail] = strength(evidence)
             parts.append(decision.propose(chunk, evidence, allowed, rank[head] < rank[tail]))
         chosen = decision.choose(Proposals.join(parts), strengths, threshold)

@@ -76,6 +76,7 @@ def _contender(
     else:
         trained = TrainedEncoder(built, manifest.inputs)
         formatter, embed = trained.formatter, partial(_embed, trained, threads)
+    head: scorers.Head
     if manifest.metric:
         head = scorers.MetricHead(manifest.metric)
     else:

@@ -76,8 +76,8 @@ class ExtractorScorer:
         queries = self._both_orders(episodes.queries[number])
         allowed = np.ones((len(queries), len(keys)), dtype=bool)
         given = np.ones((len(queries), 2), dtype=np.float32)
-        vectors = space.vectors(queries, _untyped(queries))
-        return decision.logits(decision.evidence(queries, vectors, allowed, given), allowed)[::2]
+        evidence = decision.evidence(space.place(queries, _untyped(queries), given), allowed)
+        return decision.logits(evidence, allowed)[::2]
 
     def _both_orders(self, indexes: Ints) -> Pairs:
         return Pairs.join([self._read[index][1] for index in indexes.tolist()])

@@ -4,27 +4,30 @@ import numpy as np
 
 from relshot.arrays import Floats
 
-THRESHOLD = 0.2
+THRESHOLD = 0.25
 
 # For each kind of evidence, its weight in the log odds with one example and with very many.
 # `python -m benchmarks.calibrate` chooses them.
 WEIGHTS = {
-    "margin": (2.24, 0.22),
-    "rivals": (-0.14, -1.12),
-    "reverse": (-0.04, -0.48),
-    "likeness": (1.64, 1.70),
-    "named": (2.0, 0.2),
-    "named only": (0.0, 0.0),
-    "described": (0.0, 0.0),
-    "close": (0.2, 0.06),
-    "stated": (0.31, 0.11),
+    "margin": (1.43, 0.20),
+    "rivals": (0.00, -1.03),
+    "reverse": (-0.26, -0.35),
+    "likeness": (4.12, 2.03),
+    "named": (4.28, 0.35),
+    "named only": (-8.04, 2.83),
+    "described": (2.91, -2.20),
+    "types seen": (0.76, -0.28),
+    "close": (0.04, 0.05),
+    "stated": (0.22, 0.00),
     "denied": (-2.00, -2.00),
-    "entities": (0.36, 0.82),
-    "found": (0.79, 0.34),
-    "examples": (-0.61, 0.08),
-    "relations": (3.56, 0.19),
-    "constant": (0.56, -2.41),
-    "outshone": (-0.5, -0.3),
+    "entities": (0.02, 0.78),
+    "found": (-0.39, 0.29),
+    "examples": (-2.36, 0.08),
+    "relations": (0.19, -0.37),
+    "unlisted": (-0.25, 0.48),
+    "constant": (-1.63, 0.86),
+    "outshone": (-1.33, -0.13),
+    "outlinked": (-0.44, -0.26),
 }
 
 

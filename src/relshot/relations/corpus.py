@@ -6,7 +6,7 @@ from relshot import linear
 from relshot.arrays import Floats, Ints, sigmoid
 from relshot.relations.decision import Decision
 from relshot.relations.pairs import Pairs
-from relshot.relations.space import view_sums
+from relshot.relations.space import Placed, view_sums
 
 _KEPT = 2_000  # pairs, each in both orders
 _GUESSES = 10  # for each relation
@@ -34,19 +34,22 @@ class Corpus:
             views, *others = zip(*self._parts, strict=True)
             pairs, types, chances = Pairs.join(views), *map(np.concatenate, others)
             linked = (sigmoid(pairs.stated) * chances.prod(axis=1)).reshape(-1, 2).max(axis=1)
-            kept = (2 * np.argsort(-linked, kind="stable")[:_KEPT, None] + [0, 1]).ravel()
+            rows = np.arange(len(pairs)).reshape(-1, 2)
+            kept = rows[np.argsort(-linked, kind="stable")[:_KEPT]].ravel()
             self._parts, self._held = [(pairs[kept], types[kept], chances[kept])], len(kept)
         return self._parts[0]
 
 
-def guesses(decision: Decision, pairs: Pairs, vectors: Floats, chances: Floats) -> linear.Rows:
+def guesses(decision: Decision, placed: Placed) -> linear.Rows:
     """Each relation's surest pairs as examples of it, which weigh more the surer they are."""
-    allowed = np.ones((len(pairs), len(decision.labels)), dtype=bool)
-    logits = decision.logits(decision.evidence(pairs, vectors, allowed, chances), allowed)
+    allowed = np.ones((len(placed.pairs), len(decision.labels)), dtype=bool)
+    logits = decision.logits(decision.evidence(placed, allowed), allowed)
     best, top = logits.argmax(axis=1), logits.max(axis=1)
     order = np.argsort(-top, kind="stable")
     order = order[top[order] >= top[order ^ 1]]
     taught = np.flatnonzero(~decision.described)
     rows = np.concatenate([order[best[order] == label][:_GUESSES] for label in taught])
     weights = _GUESS_WEIGHT * sigmoid(top[rows]) ** 2
-    return linear.Rows(vectors[rows], best[rows, None].tolist(), weights, np.zeros_like(weights))
+    return linear.Rows(
+        placed.vectors[rows], best[rows, None].tolist(), weights, np.zeros_like(weights)
+    )

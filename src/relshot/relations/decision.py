@@ -8,10 +8,10 @@ import numpy as np
 
 from relshot.arrays import Bools, Floats, Ints, sigmoid, softplus, unit
 from relshot.relations.calibration import WEIGHTS
-from relshot.relations.pairs import Pairs
+from relshot.relations.space import Placed
 
 _RULED_OUT = -1e4
-_OWN = list(WEIGHTS)[:-1]  # the last needs the window's other pairs
+_OWN = list(WEIGHTS)[:-2]  # the last two need the window's other pairs
 _MOST_OUTSHONE = 6
 _CLEAR_DENIAL = -2  # log odds; weaker signs of denial are common in true statements
 # Calibration was measured up to these sizes, and is not extrapolated.
@@ -45,6 +45,10 @@ class Decision:
     """What each relation's name and description point to, a column each."""
     described: Bools
     """Whether a relation has only those, and no example."""
+    typed: Floats
+    """How many of the examples' pairs, related or not, have each pair of types."""
+    unlisted: float
+    """The share of the examples' pairs that are unrelated because a complete one omits them."""
     counts: Floats
     """Each relation's examples; a rare one is counted as if it had more."""
     affirmed: Floats
@@ -56,13 +60,9 @@ class Decision:
     """Whether two relations may hold of one pair at once."""
     evidence_weights: Floats
 
-    def evidence(
-        self, pairs: Pairs, vectors: Floats, allowed: Bools, chances: Floats
-    ) -> dict[str, Floats]:
-        """What speaks for each relation of each pair; every array broadcasts to that shape.
-
-        `chances` holds the chance that a pair's head, and its tail, is an entity at all.
-        """
+    def evidence(self, placed: Placed, allowed: Bools) -> dict[str, Floats]:
+        """What speaks for each relation of each pair; every array broadcasts to that shape."""
+        pairs, vectors, kinds, chances = placed
         turned = np.arange(len(pairs)) ^ 1
         margins = vectors @ self.matrix + self.bias
         margins = np.where(self.symmetric, (margins + margins[turned]) / 2, margins)
@@ -78,13 +78,15 @@ class Decision:
             "named": named,
             "named only": named * self.described,
             "described": self.described.astype(np.float32),
+            "types seen": np.log1p(self.typed[kinds, None]),
             "close": pairs.close.clip(-6, 6)[:, None],
-            "stated": pairs.stated.clip(-8, 4)[:, None],
+            "stated": pairs.stated.clip(-8, 5)[:, None],
             "denied": softplus(pairs.denied - _CLEAR_DENIAL)[:, None] * self.affirmed,
             "entities": np.log(chances).sum(axis=1, keepdims=True),
             "found": (chances < 1).mean(axis=1, keepdims=True, dtype=np.float32),
             "examples": np.log(np.minimum(self.counts, _MOST_EXAMPLES)),
             "relations": np.log(np.full(1, min(len(self.labels), _MOST_RELATIONS), np.float32)),
+            "unlisted": np.full(1, self.unlisted, dtype=np.float32),
             "constant": np.ones(1, dtype=np.float32),
         }
 
@@ -137,9 +139,9 @@ class Decision:
 
 
 def strength(evidence: dict[str, Floats]) -> Floats:
-    """How well each pair suits any relation."""
-    best: Floats = evidence["margin"].max(axis=1) + evidence["entities"][:, 0]
-    return best
+    """How well each pair suits any of the relations, and how firmly its sentence links it."""
+    suits = evidence["margin"].max(axis=1, keepdims=True)
+    return np.hstack([suits, evidence["stated"] + evidence["close"] / 2]) + evidence["entities"]
 
 
 def all_evidence(found: Proposals, strengths: Floats) -> Floats:
@@ -148,8 +150,8 @@ def all_evidence(found: Proposals, strengths: Floats) -> Floats:
     Most entities belong with one other. So a pair is outshone if both of its entities have a
     stronger partner, by as much as the less attached of them has.
     """
-    links = np.maximum(strengths, strengths.T)
+    links = np.maximum(strengths, strengths.transpose(1, 0, 2))
     head, tail = found.ends.T
     best = links.max(axis=1)
     outshone = np.minimum(best[head], best[tail]) - links[head, tail]
-    return np.column_stack([found.evidence, outshone.clip(max=_MOST_OUTSHONE)])
+    return np.hstack([found.evidence, outshone.clip(max=_MOST_OUTSHONE)])

@@ -35,7 +35,9 @@ _RARE_SHARE = 0.25
 # A relation without examples gets its margin from how well a pair agrees with its label text.
 _DESCRIBED_SLOPE, _DESCRIBED_BIAS = 6, -4
 
+_NAMED = 3
 _CORPUS_ROUNDS = 2
+_MOST_TYPED = 500  # Calibration was measured up to about this many pairs of a kind.
 _BACKGROUND_PAIRS = 2  # the everyday sentences count as this many pairs in the centre
 _UNLISTED_PAIRS = 20_000  # past this many they are sampled, each weighing for those left out
 _MOST_TYPES, _MOST_TYPE_PAIRS = 128, 512  # the commonest become features
@@ -50,7 +52,7 @@ class PairRows:
 
 
 @lru_cache(maxsize=2)
-def _everyday_pairs(encoder: Encoder) -> Pairs:
+def everyday_pairs(encoder: Encoder) -> Pairs:
     pair = both_orders(np.array([[0, 1]]))
     readers = (PairReader(e, e.window.spans, encoder.pair_probe) for e in background(encoder))
     return Pairs.join([reader.read(pair) for reader in readers])
@@ -58,7 +60,7 @@ def _everyday_pairs(encoder: Encoder) -> Pairs:
 
 def everyday_space(encoder: Encoder) -> PairSpace:
     """A space that no example or query has shaped."""
-    pairs = _everyday_pairs(encoder)
+    pairs = everyday_pairs(encoder)
     centre = view_sums(pairs) / np.float32(len(pairs))
     return PairSpace(centre, np.full(1, -1), np.full((1, 1), -1))
 
@@ -69,7 +71,7 @@ class DecisionLearner:
     def __init__(self, encoder: Encoder, examples: Examples, windows: list[Window]) -> None:
         self._encoder, self._examples = encoder, examples
         self._labels = examples.labels + examples.described
-        self._everyday = _everyday_pairs(encoder)
+        self._everyday = everyday_pairs(encoder)
         self._numbers = {kind: number for number, kind in enumerate(examples.types)}
         pairs = sum(len(window.spans) ** 2 for window in windows)
         self._share = min(1, _UNLISTED_PAIRS / max(pairs, 1))
@@ -103,6 +105,7 @@ class DecisionLearner:
         specs = [examples.schema.get(label, RelationSpec()) for label in self._labels]
         texts = (label_text(n, s.description) for n, s in zip(self._labels, specs, strict=True))
         named = space.directions([label_views(self._encoder, t) for t in texts], self._everyday)
+        typed = _typed(space, parts)
         parts.append(self._reworded(parts))
         classes = [found for part in parts for found in part.classes]
         weights = np.concatenate([part.weights for part in parts])
@@ -125,6 +128,8 @@ class DecisionLearner:
             prototypes=unit(named.T).T.copy(),  # laid out as a saved one loads, so sums round alike
             named=named,
             described=np.arange(size) >= len(examples.labels),
+            typed=typed,
+            unlisted=examples.unlisted_share(),
             counts=counts,
             affirmed=1 - np.array(denials, dtype=np.float32),
             symmetric=np.array([spec.symmetric for spec in specs]),
@@ -135,10 +140,9 @@ class DecisionLearner:
         if examples.labels:
             decision = _taught(first, rows, np.log(counts / sizes), threads)
         if examples.labels and corpus:
-            pairs, types, chances = corpus.likeliest()
-            unlabelled = space.vectors(pairs, types)
+            unlabelled = space.place(*corpus.likeliest())
             for _ in range(_CORPUS_ROUNDS):
-                more = linear.Rows.join([rows, guesses(decision, pairs, unlabelled, chances)])
+                more = linear.Rows.join([rows, guesses(decision, unlabelled)])
                 decision = _taught(first, more, np.log(counts / sizes), threads)
         return space, decision
 
@@ -199,11 +203,21 @@ def _members(classes: Sequence[Sequence[int]], size: int) -> list[list[int]]:
     return members
 
 
+def _typed(space: PairSpace, parts: list[PairRows]) -> Floats:
+    counts = np.zeros(space.pair_columns.max() + 2, dtype=np.float32)
+    for part in parts:
+        np.add.at(counts, space.kinds(part.types), 1)
+    return counts.clip(max=_MOST_TYPED)
+
+
 def _taught(decision: Decision, rows: linear.Rows, boost: Floats, threads: int) -> Decision:
     """The decision with what the rows teach, for the relations that have examples."""
     size = int((~decision.described).sum())
     matrix, bias = linear.fit(rows, size, _PENALTY, threads)
     sums = [rows.weights[own] @ unit(rows.vectors[own]) for own in _members(rows.classes, size)]
+    # Between relations, their label texts count as a further example would.
+    named = decision.named[:, :size]
+    matrix += _NAMED * (named - named.mean(axis=1, keepdims=True)) / np.sqrt(decision.counts[:size])
     return replace(
         decision,
         matrix=np.hstack([matrix, decision.matrix[:, size:]]).copy("C"),

@@ -8,14 +8,14 @@ from relshot.encoding.encoder import Encoder
 
 _JOINT = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)")
 _FILLERS = {"class", "label", "rel", "relation", "type"}
-_WORDING = 0.3  # the weight of the label's own words in a view, against 1 for its meaning
+_WORDING = 0.4  # the weight of the label's own words in a view, against 1 for its meaning
 
 
 def label_text(label: str, description: str) -> str:
     """`worksFor` reads as `works for`. A code such as `P108` or `rel_3` says nothing."""
     words = _JOINT.sub(" ", label).lower().split()
     telling = any(len(word) > 1 and word.isalpha() and word not in _FILLERS for word in words)
-    return ": ".join(filter(None, [" ".join(words) * telling, description.strip()]))
+    return ": ".join(filter(None, dict.fromkeys([" ".join(words) * telling, description.strip()])))
 
 
 @lru_cache(maxsize=1024)

@@ -31,7 +31,7 @@ class Pairs:
     order: Floats
     """1 if the head comes first, else -1."""
     hidden: Floats
-    """The pair probe's summary. Without a probe its three views have no columns, and logits are 0."""
+    """The pair probe's summary. Without a probe its views have no columns, and logits are 0."""
     meaning: Floats
     """What relation the probe reads, in the space that label texts are also put in."""
     link: Floats
@@ -120,8 +120,8 @@ class PairReader:
 
         order = np.where(first, 1, -1).astype(np.float32)
         views = self._entities[head], self._entities[tail], between, attention, layout, order
-        *probed, logits = self._probed(pairs, attention)
-        return Pairs(*views, *probed, self._trained_vectors(pairs), *logits.T)
+        hidden, meaning, link, logits = self._probed(pairs, attention)
+        return Pairs(*views, hidden, meaning, link, self._trained_vectors(pairs), *logits.T)
 
     def _probed(self, pairs: Ints, attention: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         if not self._probe:

@@ -1,6 +1,7 @@
 """One vector for each pair: its views centred, scaled and laid side by side."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,12 +9,12 @@ from relshot.arrays import Floats, Ints, one_hot, unit
 from relshot.relations.pairs import Pairs
 
 WEIGHTS = {
-    "head": 1.2,
-    "tail": 1.2,
+    "head": 1.6,
+    "tail": 1.6,
     "between": 1.2,
     "link": 1.0,
     "attention": 0.5,
-    "hidden": 1.2,
+    "hidden": 1.7,
     "meaning": 1.2,
     "trained": 1.7,
     "ordered": 0.6,
@@ -41,6 +42,16 @@ def view_sums(pairs: Pairs) -> Floats:
     return np.concatenate([view.sum(axis=0) for view in centred_views(pairs).values()])
 
 
+class Placed(NamedTuple):
+    """Pairs in `both_orders`, with all that a decision needs."""
+
+    pairs: Pairs
+    vectors: Floats
+    kinds: Ints
+    chances: Floats
+    """That a pair's head, and its tail, is an entity at all."""
+
+
 @dataclass(frozen=True)
 class PairSpace:
     centre: Floats
@@ -53,6 +64,15 @@ class PairSpace:
     def vectors(self, pairs: Pairs, types: Ints) -> Floats:
         """`types` holds each pair's head type and tail type."""
         return np.hstack([WEIGHTS[name] * view for name, view in self._views(pairs, types).items()])
+
+    def place(self, pairs: Pairs, types: Ints, chances: Floats) -> Placed:
+        return Placed(pairs, self.vectors(pairs, types), self.kinds(types), chances)
+
+    def kinds(self, types: Ints) -> Ints:
+        """The number of each pair of types, or -1 for one that the examples lack."""
+        head, tail = self.type_columns[types].T
+        found: Ints = self.pair_columns[head, tail]
+        return found
 
     def directions(self, wanted: list[dict[str, Floats]], like: Pairs) -> Floats:
         """A column each, which gives a pair's vector the sum of its views' cosines with those."""
@@ -73,6 +93,6 @@ class PairSpace:
         views["agent"] = np.tanh(pairs.agent / 3)[:, None]
         head, tail = self.type_columns[types].T
         n_types, n_pairs = len(self.pair_columns) - 1, int(self.pair_columns.max()) + 1
-        both = one_hot(self.pair_columns[head, tail], n_pairs)
+        both = one_hot(self.kinds(types), n_pairs)
         views["types"] = np.hstack([one_hot(head, n_types), one_hot(tail, n_types), both])
         return views
