@@ -27,7 +27,6 @@ _TYPICAL = ("complete", "table", "pooled", "complete; text")  # real text, with 
 _SHOWN = ("complete", "complete; text", "one each", "wiki one", "own", "own one each")
 _PARTS = {
     "nothing": [],
-    "the label texts": ["named"],
     "the sentence's other pairs": ["outshone", "outlinked"],
     "the counts of types": ["types seen"],
     "the odds of a link": ["stated", "close", "outlinked"],

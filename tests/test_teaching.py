@@ -14,7 +14,7 @@ from relshot import Extractor, InputError, read
 from relshot.rehearsal import Outcome
 from relshot.relations import corpus
 from relshot.relations.learning import everyday_pairs
-from relshot.relations.naming import label_text
+from relshot.relations.naming import label_texts
 
 DESCRIBED = {
     "painted": {"description": "The artist painted the picture."},
@@ -23,17 +23,17 @@ DESCRIBED = {
 
 
 @pytest.mark.parametrize(
-    ("label", "description", "text"),
+    ("label", "description", "texts"),
     [
-        ("works_for", "", "works for"),
-        ("WorksFor", " Is employed by. ", "works for: Is employed by."),
-        ("Cause-Effect(e1,e2)", "", "cause effect e 1 e 2"),
-        ("P108", "", ""),
-        ("rel_3", "Is employed by.", "Is employed by."),
+        ("works_for", "", ("works for",)),
+        ("WorksFor", " Is employed by. ", ("works for", "works for: Is employed by.")),
+        ("part-of2", "", ("part of 2",)),
+        ("P108", "", ()),
+        ("rel_3", "Is employed by.", ("Is employed by.",)),
     ],
 )
-def test_a_label_reads_as_words_and_a_code_as_nothing(label, description, text):
-    assert label_text(label, description) == text
+def test_a_label_reads_as_words_and_a_code_as_nothing(label, description, texts):
+    assert label_texts(label, description) == texts
 
 
 def test_labels_that_are_codes_do_not_matter():

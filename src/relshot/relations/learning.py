@@ -16,7 +16,7 @@ from relshot.examples import Example, Examples
 from relshot.relations.calibration import evidence_weights
 from relshot.relations.corpus import Corpus, guesses
 from relshot.relations.decision import Decision
-from relshot.relations.naming import label_text, label_views
+from relshot.relations.naming import label_texts, label_views
 from relshot.relations.pairs import PairReader, Pairs, both_orders
 from relshot.relations.space import PairSpace, view_sums
 from relshot.schema import RelationSpec
@@ -35,7 +35,7 @@ _RARE_SHARE = 0.25
 # A relation without examples gets its margin from how well a pair agrees with its label text.
 _DESCRIBED_SLOPE, _DESCRIBED_BIAS = 6, -4
 
-_NAMED = 3
+_NAMED = 3  # the weight of label texts in the margin, with one example
 _CORPUS_ROUNDS = 2
 _MOST_TYPED = 500  # Calibration was measured up to about this many pairs of a kind.
 _BACKGROUND_PAIRS = 2  # the everyday sentences count as this many pairs in the centre
@@ -103,7 +103,7 @@ class DecisionLearner:
         """Empties `parts`."""
         space, examples = self._space(parts, corpus), self._examples
         specs = [examples.schema.get(label, RelationSpec()) for label in self._labels]
-        texts = (label_text(n, s.description) for n, s in zip(self._labels, specs, strict=True))
+        texts = (label_texts(n, s.description) for n, s in zip(self._labels, specs, strict=True))
         named = space.directions([label_views(self._encoder, t) for t in texts], self._everyday)
         typed = _typed(space, parts)
         parts.append(self._reworded(parts))
@@ -215,7 +215,7 @@ def _taught(decision: Decision, rows: linear.Rows, boost: Floats, threads: int) 
     size = int((~decision.described).sum())
     matrix, bias = linear.fit(rows, size, _PENALTY, threads)
     sums = [rows.weights[own] @ unit(rows.vectors[own]) for own in _members(rows.classes, size)]
-    # Between relations, their label texts count as a further example would.
+    # Label texts help to choose between relations, and less so as examples grow.
     named = decision.named[:, :size]
     matrix += _NAMED * (named - named.mean(axis=1, keepdims=True)) / np.sqrt(decision.counts[:size])
     return replace(
