@@ -10,7 +10,7 @@ from conftest import run, write_lines
 from benchmarks.trials import as_table, field
 from relshot import Extractor
 
-EXAMPLES, GOLD = field("football")
+EXAMPLES, GOLD = field("football").values()
 INPUTS = [
     replace(document, id=f"{n}{given}", relations=(), entities=document.entities if given else None)
     for n, document in enumerate(GOLD)
@@ -24,7 +24,7 @@ def results(extractor, documents=INPUTS, **options):
 
 @pytest.fixture(scope="module", params=["complete", "table"])
 def examples(request):
-    crowded = EXAMPLES + field("software")[1]
+    crowded = EXAMPLES + field("software")["tests"]
     return crowded if request.param == "complete" else as_table(crowded)
 
 

@@ -13,7 +13,7 @@ from relshot.relations.space import Placed
 _RULED_OUT = -1e4
 _OWN = list(WEIGHTS)[:-2]  # the last two need the window's other pairs
 _MOST_OUTSHONE = 6
-_CLEAR_DENIAL = -2  # log odds; weaker signs of denial are common in true statements
+_CLEAR_DENIAL = -3  # log odds; weaker signs of denial are common in true statements
 # Calibration was measured up to these sizes, and is not extrapolated.
 _MOST_EXAMPLES, _MOST_RELATIONS = 64, 24
 
@@ -69,7 +69,7 @@ class Decision:
         margins = np.where(allowed, margins, np.float32(_RULED_OUT))
         odds = np.exp(np.maximum(margins - margins.max(axis=1, keepdims=True), -30))
         rivals = odds @ (~self.companions).astype(np.float32)
-        named = vectors @ self.named
+        named, denied = vectors @ self.named, (pairs.denied + pairs.denied[turned]) / 2
         return {
             "margin": margins,
             "rivals": np.log1p(rivals / odds),
@@ -81,7 +81,7 @@ class Decision:
             "types seen": np.log1p(self.typed[kinds, None]),
             "close": pairs.close.clip(-6, 6)[:, None],
             "stated": pairs.stated.clip(-8, 5)[:, None],
-            "denied": softplus(pairs.denied - _CLEAR_DENIAL)[:, None] * self.affirmed,
+            "denied": softplus(denied - _CLEAR_DENIAL)[:, None] * self.affirmed,
             "entities": np.log(chances).sum(axis=1, keepdims=True),
             "found": (chances < 1).mean(axis=1, keepdims=True, dtype=np.float32),
             "examples": np.log(np.minimum(self.counts, _MOST_EXAMPLES)),

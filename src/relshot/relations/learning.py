@@ -26,7 +26,7 @@ _PENALTY = 0.3
 # Weights of negatives. An example, its reverse and a pair marked "none" weigh 1.
 _UNRELATED = 0.3  # unlisted in a complete example
 _UNKNOWN = 0.5  # unlisted in an incomplete one, times the chance that nothing links the pair
-_REWORDED = 0.5  # an example with an everyday sentence's words between its entities
+_REWORDED = 3  # an example with an everyday sentence's wording and meaning
 
 # A relation with under a quarter of the commonest one's examples would never win, so its odds
 # are raised as if it had that many.
@@ -188,7 +188,7 @@ class DecisionLearner:
         picked = [positives[n * len(positives) // len(wordings)] for n in range(len(wordings))]
         pairs = Pairs.join([part.pairs[row : row + 1] for part, row in picked])
         return PairRows(
-            replace(pairs, between=wordings.between, link=wordings.link),
+            replace(pairs, between=wordings.between, link=wordings.link, meaning=wordings.meaning),
             np.array([part.types[row] for part, row in picked]),
             [()] * len(picked),
             np.full(len(picked), _REWORDED * len(positives) / len(picked), dtype=np.float32),
