@@ -95,6 +95,7 @@ def choose_weights(outcomes: list[Outcome]) -> np.ndarray:
         return value, (share * (expit(logits) - right)) @ rows + 0.004 * weights
 
     bounds = np.repeat([_BOUNDS.get(name, (-np.inf, np.inf)) for name in WEIGHTS], 2, axis=0)
+    bounds[2 * list(WEIGHTS).index("likeness") + 1] = 0  # with many examples it lowers F1
     bounds = bounds * scale[:, None]
     return minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x / scale
 

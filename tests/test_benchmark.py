@@ -122,7 +122,9 @@ def test_a_mistake_gets_a_message(arguments, message):
 def test_the_built_in_models_are_flagged_on_what_shaped_them(shared):
     [model], sets = contenders(["small"], False, None, 1), Datasets(shared / "data")
     assert model.leaks(sets.load("pubmed")) == {}
-    assert model.leaks(sets.load("wiki"))["selection"] > 1_000
+    assert model.leaks(sets.load("wiki")) == {}
+    assert model.leaks(sets.load("fewrel-val"))["selection"] > 1_000
+    assert model.leaks(sets.load("fewrel"))["training"] > 20_000
 
 
 @given(st.text("ab \n_*`[]()<>|&;#!~\\:/-.1$@", min_size=1).filter(str.strip))

@@ -23,14 +23,14 @@ def test_the_tasks_with_entities_given(shared, scorer):
         results = Extractor.fit(draws[0]).extract(gold)
         dicts = ([document.to_dict() for document in side] for side in (gold, results))
         figures.append(scorer["score"](*dicts)["f1"])
-    assert mean(figures) >= 36
+    assert mean(figures) >= 44
 
 
 def test_the_plain_cases_from_text_alone(shared, scorer):
     gold = scorer["read"](shared / "cases" / "plain.jsonl")
     extractor = Extractor.fit(read(shared / "cases" / "examples.csv"))
     results = extractor.extract({"id": d["id"], "text": d["text"]} for d in gold)
-    assert scorer["score"](gold, [document.to_dict() for document in results])["f1"] >= 60
+    assert scorer["score"](gold, [document.to_dict() for document in results])["f1"] >= 85
 
 
 def test_evaluate_agrees_with_the_script(shared, scorer, tmp_path):
