@@ -166,3 +166,14 @@ def test_an_impossible_target_is_refused(options, message):
     extractor = Extractor.fit([row("Aspirin relieves gout.", "Aspirin", "treats", "gout")])
     with pytest.raises(InputError, match=message):
         extractor.extract("Tea eases gout.", **options)
+
+
+def test_without_types_the_kinds_of_entity_still_tell_relations_apart():
+    extractor = Extractor.fit(
+        [
+            row("The survey recorded feldspar near granite.", "feldspar", "R1", "granite"),
+            row("A warbler was photographed in the marsh.", "warbler", "R2", "marsh"),
+        ]
+    )
+    query = marked("Some quartz was photographed in the basalt.", "quartz", "basalt")
+    assert ("quartz", "R1", "basalt") in found(extractor, query, threshold=0)

@@ -43,6 +43,8 @@ class Decision:
     """The mean direction of each relation's examples, a column each."""
     named: Floats
     """What each relation's name and description point to, a column each."""
+    contrast: Floats
+    """Moves the margins against each other, and leaves a pair's highest as high as it was."""
     described: Bools
     """Whether a relation has only those, and no example."""
     typed: Floats
@@ -64,7 +66,9 @@ class Decision:
         """What speaks for each relation of each pair; every array broadcasts to that shape."""
         pairs, vectors, kinds, chances = placed
         turned = np.arange(len(pairs)) ^ 1
-        margins = vectors @ self.matrix + self.bias
+        plain = vectors @ self.matrix + self.bias
+        margins = plain + vectors @ self.contrast
+        margins += plain.max(axis=1, keepdims=True) - margins.max(axis=1, keepdims=True)
         margins = np.where(self.symmetric, (margins + margins[turned]) / 2, margins)
         margins = np.where(allowed, margins, np.float32(_RULED_OUT))
         odds = np.exp(np.maximum(margins - margins.max(axis=1, keepdims=True), -30))

@@ -14,6 +14,7 @@ from relshot.encoding.encoder import Encoded, Encoder
 from relshot.encoding.windows import Window
 from relshot.examples import Example, Examples
 from relshot.relations.calibration import evidence_weights
+from relshot.relations.contrast import contrast_between
 from relshot.relations.corpus import Corpus, guesses
 from relshot.relations.decision import Decision
 from relshot.relations.naming import label_texts, label_views
@@ -36,7 +37,6 @@ _RARE_SHARE = 0.25
 _DESCRIBED_SLOPE, _DESCRIBED_BIAS = 6, -4
 
 _NAMED = 3  # the weight of label texts in the margin, with one example
-_CORPUS_ROUNDS = 2
 _MOST_TYPED = 500  # Calibration was measured up to about this many pairs of a kind.
 _BACKGROUND_PAIRS = 2  # the everyday sentences count as this many pairs in the centre
 _UNLISTED_PAIRS = 20_000  # past this many they are sampled, each weighing for those left out
@@ -121,12 +121,13 @@ class DecisionLearner:
         counts = np.maximum(sizes, _RARE_SHARE * sizes.max())
         denials = [denied[found].mean() if found else 0 for found in members]
         # What the label texts alone say. It stays so for a relation without examples.
-        decision = first = Decision(
+        first = Decision(
             labels=self._labels,
             matrix=_DESCRIBED_SLOPE * named,
             bias=np.full(size, _DESCRIBED_BIAS, dtype=np.float32),
             prototypes=unit(named.T).T.copy(),  # laid out as a saved one loads, so sums round alike
             named=named,
+            contrast=np.zeros_like(named),
             described=np.arange(size) >= len(examples.labels),
             typed=typed,
             unlisted=examples.unlisted_share(),
@@ -137,13 +138,16 @@ class DecisionLearner:
             companions=companions,
             evidence_weights=evidence_weights(counts.sum()),
         )
-        if examples.labels:
-            decision = _taught(first, rows, np.log(counts / sizes), threads)
-        if examples.labels and corpus:
-            unlabelled = space.place(*corpus.likeliest())
-            for _ in range(_CORPUS_ROUNDS):
-                more = linear.Rows.join([rows, guesses(decision, unlabelled)])
-                decision = _taught(first, more, np.log(counts / sizes), threads)
+        if not (taught := len(examples.labels)):
+            return space, first
+        unlabelled = space.place(*corpus.likeliest()) if corpus else None
+        if not any(examples.types):
+            kinds = contrast_between(space, self._everyday, vectors, members[:taught], unlabelled)
+            first = replace(first, contrast=np.pad(kinds, ((0, 0), (0, size - taught))))
+        decision = _taught(first, rows, np.log(counts / sizes), threads)
+        if unlabelled:
+            more = linear.Rows.join([rows, guesses(decision, unlabelled)])
+            decision = _taught(first, more, np.log(counts / sizes), threads)
         return space, decision
 
     def _mutual(self) -> list[int]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relshot.arrays import Floats, Ints, one_hot, unit
+from relshot.arrays import Bools, Floats, Ints, one_hot, unit
 from relshot.relations.pairs import Pairs
 
 WEIGHTS = {
@@ -82,6 +82,11 @@ class PairSpace:
             for own in wanted
         ]
         return np.stack(columns, axis=1)
+
+    def columns(self, names: tuple[str, ...], like: Pairs) -> Bools:
+        """Where those views lie in a vector."""
+        views = self._views(like[:1], np.zeros((1, 2), dtype=np.int64))
+        return np.repeat([name in names for name in views], [v.shape[1] for v in views.values()])
 
     def _views(self, pairs: Pairs, types: Ints) -> dict[str, Floats]:
         views, start = {}, 0
