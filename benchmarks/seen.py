@@ -1,4 +1,4 @@
-"""python -m benchmarks.seen DATA: record which sentences shaped the built-in models and the calibration.
+"""python -m benchmarks.seen DATA: record the sentences that shaped `base`, `small` and the scores.
 
 `relshot benchmark` flags a figure on any of them. Run this again after either is refitted.
 """

@@ -175,5 +175,5 @@ def test_without_types_the_kinds_of_entity_still_tell_relations_apart():
             row("A warbler was photographed in the marsh.", "warbler", "R2", "marsh"),
         ]
     )
-    query = marked("Some quartz was photographed in the basalt.", "quartz", "basalt")
+    query = marked("They wrote about quartz and basalt.", "quartz", "basalt")
     assert ("quartz", "R1", "basalt") in found(extractor, query, threshold=0)

@@ -24,7 +24,8 @@ from relshot.schema import RelationSpec
 
 _PENALTY = 0.3
 
-# Weights of negatives. An example, its reverse and a pair marked "none" weigh 1.
+# Weights of negatives. An example and its reverse weigh 1.
+_MARKED = 6  # a pair marked "none"
 _UNRELATED = 0.3  # unlisted in a complete example
 _UNKNOWN = 0.5  # unlisted in an incomplete one, times the chance that nothing links the pair
 _REWORDED = 3  # an example with an everyday sentence's wording and meaning
@@ -89,12 +90,13 @@ class DecisionLearner:
             return None
         pairs = PairReader(encoded, window.spans, self._encoder.pair_probe).read(candidates[kept])
         unlisted = _UNRELATED if example.complete else _UNKNOWN * sigmoid(-pairs.stated)
+        told = [_MARKED if given[row] == () else 1 for row in kept]
         types = np.array([self._numbers[example.entities[n].type] for n in window.entities])
         return PairRows(
             pairs,
             types[candidates[kept]],
             [given[row] or () for row in kept],
-            np.where(known[kept], 1, unlisted / self._share).astype(np.float32),
+            np.where(known[kept], told, unlisted / self._share).astype(np.float32),
         )
 
     def fit(

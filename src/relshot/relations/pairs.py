@@ -14,6 +14,7 @@ from relshot.encoding.windows import Window
 _GAPS = np.array([1, 2, 3, 5, 8, 12, 20, 32])  # tokens between the two entities
 _CROWDS = np.array([1, 2, 3, 6])  # other entities between them
 _CHUNK = 128
+_UNPROBED = np.array([0, -9, 0, 0], dtype=np.float32)  # nothing is denied; the rest is unknown
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +32,7 @@ class Pairs:
     order: Floats
     """1 if the head comes first, else -1."""
     hidden: Floats
-    """The pair probe's summary. Without a probe its views have no columns, and logits are 0."""
+    """The pair probe's summary. Without a probe, this view and the next two have no columns."""
     meaning: Floats
     """What relation the probe reads, in the space that label texts are also put in."""
     link: Floats
@@ -126,7 +127,7 @@ class PairReader:
     def _probed(self, pairs: Ints, attention: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         if not self._probe:
             nothing = np.zeros((len(pairs), 0), dtype=np.float32)
-            return nothing, nothing, nothing, np.zeros((len(pairs), 4), dtype=np.float32)
+            return nothing, nothing, nothing, np.tile(_UNPROBED, (len(pairs), 1))
         used, own = np.unique(pairs, return_inverse=True)
         [hidden], [meaning], [focus], [logits] = self._probe(
             states=self._states[None],
