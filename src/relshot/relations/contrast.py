@@ -7,6 +7,7 @@ undervalues them when it chooses between relations.
 import numpy as np
 
 from relshot.arrays import Floats, unit
+from relshot.relations.corpus import best_pairs
 from relshot.relations.pairs import Pairs
 from relshot.relations.space import PairSpace, Placed
 
@@ -28,11 +29,7 @@ def contrast_between(
     if corpus:  # Each relation's entities move towards those of the corpus's nearest pairs.
         others = unit(corpus.vectors[:, columns])
         for _ in range(_ROUNDS):
-            likeness = others @ unit(sums).T
-            best, top = likeness.argmax(axis=1), likeness.max(axis=1)
-            order = np.argsort(-top, kind="stable")
-            order = order[top[order] >= top[order ^ 1]]
-            nearest = (order[best[order] == label][:_NEIGHBOURS] for label in range(len(members)))
+            nearest = best_pairs(others @ unit(sums).T, _NEIGHBOURS)
             sums = own + _NEIGHBOUR_WEIGHT * np.array([others[n].sum(axis=0) for n in nearest])
     matrix = np.zeros((len(columns), len(members)), dtype=np.float32)
     directions, size = unit(sums).T, np.mean([len(rows) for rows in members])

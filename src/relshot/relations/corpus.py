@@ -1,5 +1,7 @@
 """Learn from unlabelled text: what its typical pair is, and which pairs are further examples."""
 
+from itertools import compress
+
 import numpy as np
 
 from relshot import linear
@@ -40,15 +42,20 @@ class Corpus:
         return self._parts[0]
 
 
+def best_pairs(scores: Floats, most: int) -> list[Ints]:
+    """For each column, the highest rows among those that it suits best, in their better order."""
+    best, top = scores.argmax(axis=1), scores.max(axis=1)
+    order = np.argsort(-top, kind="stable")
+    order = order[top[order] >= top[order ^ 1]]
+    return [order[best[order] == column][:most] for column in range(scores.shape[1])]
+
+
 def guesses(decision: Decision, placed: Placed) -> linear.Rows:
     """Each relation's surest pairs as examples of it, which weigh more the surer they are."""
     allowed = np.ones((len(placed.pairs), len(decision.labels)), dtype=bool)
     logits = decision.logits(decision.evidence(placed, allowed), allowed)
     best, top = logits.argmax(axis=1), logits.max(axis=1)
-    order = np.argsort(-top, kind="stable")
-    order = order[top[order] >= top[order ^ 1]]
-    taught = np.flatnonzero(~decision.described)
-    rows = np.concatenate([order[best[order] == label][:_GUESSES] for label in taught])
+    rows = np.concatenate([*compress(best_pairs(logits, _GUESSES), ~decision.described)])
     weights = _GUESS_WEIGHT * sigmoid(top[rows]) ** 2
     return linear.Rows(
         placed.vectors[rows], best[rows, None].tolist(), weights, np.zeros_like(weights)

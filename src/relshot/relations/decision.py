@@ -46,7 +46,7 @@ class Decision:
     contrast: Floats
     """Moves the margins against each other, and leaves a pair's highest as high as it was."""
     described: Bools
-    """Whether a relation has only those, and no example."""
+    """Whether a relation has only a description, and no example."""
     typed: Floats
     """How many of the examples' pairs, related or not, have each pair of types."""
     unlisted: float
