@@ -21,13 +21,16 @@ def unit(rows: Floats) -> Floats:
     return rows / lengths(rows)
 
 
-def span_means(rows: Floats, spans: Ints) -> Floats:
-    """The mean of `rows[start:end]` for each `(start, end)`; zero for an empty span."""
-    positions = np.arange(len(rows))
-    inside = (spans[:, :1] <= positions) & (positions < spans[:, 1:])
-    weights = inside.astype(np.float32)
+def span_weights(length: int, spans: Ints) -> Floats:
+    """For each `(start, end)` a row that averages those positions; zeros for an empty span."""
+    positions = np.arange(length)
+    weights = ((spans[:, :1] <= positions) & (positions < spans[:, 1:])).astype(np.float32)
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1)
-    return weights @ rows
+    return weights
+
+
+def span_means(rows: Floats, spans: Ints) -> Floats:
+    return span_weights(len(rows), spans) @ rows
 
 
 def one_hot(indexes: Ints, width: int) -> Floats:

@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -18,13 +18,14 @@ from relshot.entities.spans import disjoint
 from relshot.entities.terms import Terms
 from relshot.errors import InputError
 from relshot.fitted import Fitted
-from relshot.parallel import Progress, ordered_map
+from relshot.parallel import Progress, grouped, ordered_map
 from relshot.schema import Schema
-from relshot.scoring import Explain, Scored, Scorer, Thresholds
+from relshot.scoring import Explain, Scored, Scorer, Task, Thresholds
 
 logger = logging.getLogger(__name__)
 
 _SURE = 0.5  # A found entity less likely than this is listed only if a relation uses it.
+_GROUPS_AHEAD = 3  # a thread
 _Span = tuple[int, int]
 
 
@@ -88,15 +89,19 @@ def extract(
         job = _Job(document, document.entities or (), nothing, bridging)
         return job, splitter.bridges(document.text, job.known, document.origin, options.window)
 
-    def run(job: _Job) -> tuple[_Job, Scored | None]:
+    def score(group: list[_Job]) -> list[tuple[_Job, Scored | None]]:
+        tasks = [Task(job.window, job.known, job.wanted) for job in group if job.window]
         with slots:  # the two passes share the threads
-            return job, job.scorer.score(job.window, job.known, job.wanted) if job.window else None
+            scored = iter(group[0].scorer.score(tasks))
+        return [(job, next(scored) if job.window else None) for job in group]
 
-    first = ordered_map(run, _jobs(documents, sentences, options.errors), threads)
-    results = _gathered(first, _assemble, progress)
+    def run(jobs: Iterator[_Job]) -> Iterator[tuple[_Job, Scored | None]]:
+        groups = grouped(jobs, _size, encoder.passes.tokens, threads)
+        return chain.from_iterable(ordered_map(score, groups, threads, _GROUPS_AHEAD))
+
+    results = _gathered(run(_jobs(documents, sentences, options.errors)), _assemble, progress)
     if options.window > 1:  # A second pass, since it needs the entities that the first finds.
-        second = ordered_map(run, _jobs(results, bridges, options.errors), threads)
-        results = _gathered(second, _bridged, None)
+        results = _gathered(run(_jobs(results, bridges, options.errors)), _bridged, None)
     for document in results:
         if document.skipped_pairs:
             logger.warning(
@@ -105,6 +110,11 @@ def extract(
                 f"{document.skipped_pairs:,}",
             )
         yield document
+
+
+def _size(job: _Job) -> int:
+    """In tokens. A document that needs no pass still takes memory while it waits."""
+    return len(job.window.ids) if job.window else 4 + len(job.document.text) // 1_000
 
 
 def _jobs(

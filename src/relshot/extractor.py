@@ -1,12 +1,13 @@
 """The front door."""
 
+import io
 import logging
 from collections.abc import Iterator
 from functools import partial
 from itertools import count
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, Literal
 
 from relshot import extraction, limits, storage
 from relshot.documents import (
@@ -24,6 +25,7 @@ from relshot.entities.terms import Terms, TermsLike
 from relshot.errors import InputError, ModelError, quoted
 from relshot.examples import check_examples
 from relshot.explaining import Explainer
+from relshot.files import reading, replacing
 from relshot.fitted import Fitted
 from relshot.formats.reading import adapted
 from relshot.parallel import Progress, thread_count
@@ -107,10 +109,11 @@ class Extractor:
         threshold: float | None = None,
         target_precision: float | None = None,
         target_recall: float | None = None,
-        terms: TermsLike | None = None,
+        terms: TermsLike | Terms | None = None,
         window: int | None = None,
         explain: bool = False,
         errors: Errors = "raise",
+        device: Literal["cpu", "cuda"] = "cpu",
         threads: int | None = None,
         progress: Progress | None = None,
     ) -> Iterator[Document]:
@@ -128,6 +131,7 @@ class Extractor:
             window: In place of the one given to `fit`.
             explain: Put `nearest` examples and the `runner_up` in each relation's `extra`.
             errors: With `keep`, a bad document comes out with an `error`, and the rest go on.
+            device: With `cuda` the encoder runs on a GPU, in half precision.
             threads: All available cores by default. It never changes the result.
             progress: Called with the characters of the current document read so far and in all.
         """
@@ -135,7 +139,7 @@ class Extractor:
         thresholds = self.thresholds(
             threshold, target_precision, target_recall, window=window, threads=threads
         )
-        listed = Terms(terms) if terms else self._terms
+        listed = terms if isinstance(terms, Terms) else Terms(terms) if terms else self._terms
         across = self._fitted_across(window, threads)
         explaining = partial(self._explain, window=window, threads=threads) if explain else None
         options = extraction.Options(
@@ -143,7 +147,7 @@ class Extractor:
         )
         inputs, schema = _inputs(documents, errors), self._saved.schema
         return extraction.extract(
-            inputs, self._encoder, self._fitted, schema, options, threads, progress
+            inputs, self._encoder.on(device), self._fitted, schema, options, threads, progress
         )
 
     def _fitted_across(self, window: int, threads: int) -> Fitted | None:
@@ -222,7 +226,16 @@ class Extractor:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one file. It holds the examples' full text, so share it as you would them."""
-        storage.save(self._saved, self._fitted, Path(path))
+        with replacing(Path(path)) as stream:
+            stream.write(bytes(self))
+
+    def __bytes__(self) -> bytes:
+        """The content of the saved file."""
+        return storage.packed(self._saved, self._fitted)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It crosses to another process as its saved file, and loads its model there."""
+        return _from_bytes, (bytes(self),)
 
     @classmethod
     def load(
@@ -232,7 +245,14 @@ class Extractor:
 
         One from an earlier release of relshot or of its model is fitted again from its examples.
         """
-        saved, fitted = storage.load(Path(path))
+        with reading(Path(path)) as stream:
+            return cls._opened(stream, Path(path), model)
+
+    @classmethod
+    def _opened(
+        cls, stream: IO[bytes], path: Path, model: str | PathLike[str] | None
+    ) -> "Extractor":
+        saved, fitted = storage.load(stream, path)
         try:
             found = load_encoder(resolve(saved.model if model is None else model))
         except ModelError as error:
@@ -276,6 +296,10 @@ class Extractor:
     def examples(self) -> list[Document]:
         """What it was taught by, ready to be extended and fitted again."""
         return list(self._saved.examples)
+
+
+def _from_bytes(content: bytes) -> Extractor:
+    return Extractor._opened(io.BytesIO(content), Path("The extractor"), None)
 
 
 def _checked_window(window: int) -> int:

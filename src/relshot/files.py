@@ -80,7 +80,24 @@ def writable(path: Path, *, folder: bool = False) -> Path:
 
 
 def _aside(target: Path) -> Path:
-    return target.with_name(f".relshot-{secrets.token_hex(6)}.part")
+    return target.with_name(f"{_stem(target)}{secrets.token_hex(6)}.part")
+
+
+def _stem(target: Path) -> str:
+    return f".relshot-{zlib.crc32(os.fsencode(target.name)):08x}"
+
+
+def discard_leftovers(output: Path) -> None:
+    """Remove what killed runs wrote for this file or folder. No live run may be writing it."""
+    for target in (output, output / "_"):
+        for aside in target.parent.glob(f"{_stem(target)}*.part"):
+            shutil.rmtree(aside) if aside.is_dir() else aside.unlink()
+
+
+def is_stream(path: Path) -> bool:
+    """A device, a pipe or an open stream: it can be neither renamed over nor read twice."""
+    ordinary = (path.is_file() or path.is_dir()) and str(path.parent) not in ("/dev", "/dev/fd")
+    return path.exists() and not ordinary
 
 
 @contextmanager
@@ -103,8 +120,7 @@ def filling(folder: Path) -> Iterator[Path]:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write beside `path`, and rename over it only when the block succeeds."""
     try:
-        # A device, a pipe or an open stream cannot be renamed over.
-        in_place = path.exists() and (not path.is_file() or str(path.parent) in ("/dev", "/dev/fd"))
+        in_place = is_stream(path) or path.is_dir()
         target = path if in_place else path.resolve()
         aside = target if in_place else _aside(target)
         stream = aside.open("ab" if in_place else "xb")

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -22,6 +23,8 @@ from relshot.relations.learning import learn
 from relshot.relations.pairs import PairReader, pair_chunks
 from relshot.relations.rows import PairRows, RowReader
 
+_FEW = 200  # windows, up to which the two fits are too small to split, and so run side by side
+
 
 def fit(
     encoder: Encoder,
@@ -41,17 +44,16 @@ def fit(
         )
     jobs = readings(encoder.splitter, examples, window)
     with serial_blas():
-        entities = FinderLearner(encoder, examples, [j.window for j in jobs if j.teaches_entities])
+        windows = [job.window for job in jobs if job.teaches_entities]
+        entities = finder or FinderLearner(encoder, examples, windows)
         relations = RowReader(encoder, examples, [job.window for job in jobs])
 
         def read(job: Reading) -> tuple[SpanRows | None, PairRows | None]:
             rng = np.random.default_rng(zlib.crc32(job.window.ids.tobytes()))
             encoded = encoder.encode(job.window)
-            spans = (
-                entities.rows(job.example, encoded, rng)
-                if job.teaches_entities and not finder
-                else None
-            )
+            spans = None
+            if job.teaches_entities and isinstance(entities, FinderLearner):
+                spans = entities.rows(job.example, encoded, rng)
             return spans, relations.rows(job.example, encoded, rng)
 
         span_rows, pair_rows = [], []
@@ -60,10 +62,21 @@ def fit(
             pair_rows += [pairs] if pairs else []
             if progress:
                 progress(done, len(jobs) + 1)
-        finder = finder or entities.fit(span_rows, threads)
-        del span_rows
-        unlabelled = None if corpus is None else _corpus(encoder, finder, corpus, threads)
-        fitted = Fitted(finder, *learn(encoder, examples, pair_rows, unlabelled, threads))
+
+        def find(threads: int) -> Finder:
+            found = entities if isinstance(entities, Finder) else entities.fit(span_rows, threads)
+            span_rows.clear()
+            return found
+
+        if corpus is None and threads > 1 and len(jobs) <= _FEW:
+            with ThreadPoolExecutor(1) as aside:
+                finding = aside.submit(find, threads // 2)
+                learned = learn(encoder, examples, pair_rows, None, threads - threads // 2)
+                fitted = Fitted(finding.result(), *learned)
+        else:
+            found = find(threads)
+            unlabelled = None if corpus is None else _corpus(encoder, found, corpus, threads)
+            fitted = Fitted(found, *learn(encoder, examples, pair_rows, unlabelled, threads))
     if progress:
         progress(len(jobs) + 1, len(jobs) + 1)
     return fitted

@@ -22,6 +22,47 @@ Progress = Callable[[int, int], None]
 _AHEAD = 8  # tasks a thread: enough that one slow task does not leave the others idle
 
 
+class Turn:
+    """Lets one thread at a time run a stretch of small NumPy calls.
+
+    Each such call lets go of the interpreter, so two threads in them spend more time on handing it
+    to and fro than they gain. A thread gives its turn up for a long native call.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._holder: int | None = None
+
+    @contextmanager
+    def taken(self) -> Iterator[None]:
+        self._take()
+        try:
+            yield
+        finally:
+            self._leave()
+
+    @contextmanager
+    def given_up(self) -> Iterator[None]:
+        if held := self._holder == threading.get_ident():
+            self._leave()
+        try:
+            yield
+        finally:
+            if held:
+                self._take()
+
+    def _take(self) -> None:
+        self._lock.acquire()
+        self._holder = threading.get_ident()
+
+    def _leave(self) -> None:
+        self._holder = None
+        self._lock.release()
+
+
+turn = Turn()
+
+
 class SerialBlas:
     """Holds the loaded BLAS libraries to one thread while any thread is inside the block.
 
@@ -76,7 +117,31 @@ def thread_count(threads: int | None) -> int:
     return threads
 
 
-def ordered_map(function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
+def grouped(
+    items: Iterable[T], size: Callable[[T], int], most: int, threads: int = 0
+) -> Iterator[list[T]]:
+    """Neighbours, until their sizes reach `most`. If `items` fails, those before still come.
+
+    With `threads`, groups start small, so that a short input still keeps each of them busy.
+    """
+    group: list[T] = []
+    held = total = 0
+    try:
+        for item in items:
+            group.append(item)
+            held += size(item)
+            if held >= min(most, total // (4 * threads) if threads else most):
+                yield group
+                group, total, held = [], total + held, 0
+    except Exception:
+        yield from [group] * bool(group)
+        raise
+    yield from [group] * bool(group)
+
+
+def ordered_map(
+    function: Callable[[T], R], items: Iterable[T], threads: int, ahead: int = _AHEAD
+) -> Iterator[R]:
     """Like `map`, on several threads, reading only a bounded way ahead.
 
     If `items` fails, the results of the items before the failure still come first.
@@ -104,7 +169,7 @@ def ordered_map(function: Callable[[T], R], items: Iterable[T], threads: int) ->
                     yield oldest()
                 raise
             pending.append(pool.submit(run, item))
-            if len(pending) >= threads * _AHEAD:
+            if len(pending) >= threads * ahead:
                 yield oldest()
         while pending:
             yield oldest()

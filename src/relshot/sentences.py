@@ -30,8 +30,9 @@ def split_sentences(text: str, unbroken: Ints) -> Ints:
 
     No boundary falls inside one of the `unbroken` spans.
     """
-    cuts = np.unique(np.fromiter(_cuts(text), dtype=np.int64))
-    cuts = cuts[(cuts > 0) & (cuts < len(text))]
+    cuts = np.array(sorted({cut for cut in _cuts(text) if 0 < cut < len(text)}), dtype=np.int64)
+    if not len(cuts):
+        return np.array([[0, len(text)]])
     opened = np.searchsorted(np.sort(unbroken[:, 0]), cuts, side="left")
     closed = np.searchsorted(np.sort(unbroken[:, 1]), cuts, side="right")
     edges = np.concatenate([[0], cuts[opened == closed], [len(text)]])

@@ -5,7 +5,7 @@ import json
 import zipfile
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import IO, Any, get_type_hints
 
 import numpy as np
 from safetensors import SafetensorError
@@ -14,7 +14,7 @@ from safetensors.numpy import save as save_arrays
 
 from relshot.documents import Document
 from relshot.errors import InputError
-from relshot.files import DAMAGED_ZIP, reading, replacing
+from relshot.files import DAMAGED_ZIP
 from relshot.fitted import Fitted
 from relshot.formats import jsonl
 from relshot.schema import Schema, as_schema
@@ -36,7 +36,7 @@ class Saved:
     examples: list[Document]
 
 
-def save(saved: Saved, fitted: Fitted, path: Path) -> None:
+def packed(saved: Saved, fitted: Fitted) -> bytes:
     arrays: dict[str, Any] = {}
     values: dict[str, Any] = {}
     for part in fields(Fitted):
@@ -58,32 +58,32 @@ def save(saved: Saved, fitted: Fitted, path: Path) -> None:
         jsonl.write(saved.examples, examples)
     except TypeError as error:
         raise InputError(
-            f"{path}: an example has a field that JSON cannot hold ({error}). Convert or remove it."
+            f"An example has a field that JSON cannot hold ({error}). Convert or remove it."
         ) from error
     members = {
         _MANIFEST: json.dumps(manifest, indent=1).encode(),
         _ARRAYS: save_arrays({name: np.ascontiguousarray(a) for name, a in arrays.items()}),
         _EXAMPLES: examples.getvalue(),
     }
-    with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
         for name, content in members.items():  # undated, so equal extractors give equal files
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1)
+    return stream.getvalue()
 
 
-def load(path: Path) -> tuple[Saved, Fitted | None]:
+def load(stream: IO[bytes], path: Path) -> tuple[Saved, Fitted | None]:
     """An older version's weights are of no use, and have to be fitted again."""
-    with reading(path) as stream:
-        try:
-            with zipfile.ZipFile(stream) as archive:
-                manifest = json.loads(archive.read(_MANIFEST))
-                if (version := manifest["version"]) <= FORMAT_VERSION:
-                    fitted = _fitted(manifest, archive) if version == FORMAT_VERSION else None
-                    return _saved(manifest, archive, path), fitted
-        except (*DAMAGED_ZIP, SafetensorError, TypeError, AttributeError) as error:
-            raise InputError(
-                f"{path}: this file is damaged, or is not a saved extractor. "
-                "Copy it again, or make it anew with `relshot fit`."
-            ) from error
+    try:
+        with zipfile.ZipFile(stream) as archive:
+            manifest = json.loads(archive.read(_MANIFEST))
+            if (version := manifest["version"]) <= FORMAT_VERSION:
+                fitted = _fitted(manifest, archive) if version == FORMAT_VERSION else None
+                return _saved(manifest, archive, path), fitted
+    except (*DAMAGED_ZIP, SafetensorError, TypeError, AttributeError) as error:
+        raise InputError(
+            f"{path}: this file is damaged, or is not a saved extractor. "
+            "Copy it again, or make it anew with `relshot fit`."
+        ) from error
     raise InputError(
         f"{path}: this extractor has the newer format version {version}, and this relshot reads "
         f"up to {FORMAT_VERSION}. Upgrade relshot."

@@ -1,12 +1,11 @@
 """The commands."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from relshot.cli import benchmark, checks, options, serve, terminal, train
+from relshot.cli import benchmark, checks, extract, options, serve, terminal, train
 from relshot.cli.options import Inputs, Source
 from relshot.cli.results import Tally, check_terminal, counted, deliver
 from relshot.errors import InputError
@@ -43,64 +42,7 @@ def _relshot(
     """
 
 
-@app.command()
-def extract(
-    docs: Annotated[list[Path], Argument(metavar="DOCS", help=options.INPUT_HELP)],
-    examples: options.Examples = None,
-    extractor: options.Saved = None,
-    output: options.OutputPath = None,
-    to: options.To = None,
-    explain: Annotated[
-        bool, Option("--explain", help="Give each relation its nearest examples and runner-up.")
-    ] = False,
-    threshold: options.Threshold = None,
-    target_precision: options.TargetPrecision = None,
-    target_recall: options.TargetRecall = None,
-    terms: options.Terms = None,
-    schema: options.Schema = None,
-    corpus: options.Corpus = None,
-    window: options.Window = None,
-    format: options.Format = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    model: options.Model = None,
-    threads: options.Threads = None,
-) -> None:
-    """Find relations in documents.
-
-    Shows a table on a terminal, and writes JSON Lines to a pipe. `-o` writes tables, graphs and
-    files for review too.
-
-    Example: `relshot extract reports/ --examples examples.csv -o relations.xlsx`
-    """
-    taught = Inputs.named([examples]) if examples else None
-    source = Source(taught, extractor, schema, corpus, terms, window, model, threads)
-    inputs, out = Inputs.named(docs, format, text_column, id_column), Output.at(output, to)
-    source.check_output(out.files, inputs.paths)
-    if explain and out.format not in ("jsonl", "json", "html"):
-        raise InputError(f"{out.format} has no place for --explain. Write JSON or HTML.")
-    check_terminal(out)
-    listed = source.term_lists()
-    fitted = source.extractor()
-    with terminal.progress_bar("Extracting") as bar:
-        tally = Tally(bar, inputs.characters() if sys.stderr.isatty() else 0)
-        results = fitted.extract(
-            inputs.read(relations=False),
-            threshold=threshold,
-            target_precision=target_precision,
-            target_recall=target_recall,
-            terms=listed,
-            window=window,
-            explain=explain,
-            errors="keep",
-            threads=threads,
-            progress=tally.progress,
-        )
-        if not (output or to) and sys.stdout.isatty():
-            terminal.show_relations(tally.count(results))
-        else:
-            deliver(tally.count(results), out)
-    tally.finish()
+app.command()(extract.extract)
 
 
 @app.command()

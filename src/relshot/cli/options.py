@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -11,6 +12,7 @@ from relshot import limits
 from relshot.cli.terminal import progress_bar
 from relshot.documents import Document
 from relshot.errors import InputError, Problems, quoted
+from relshot.files import is_stream
 from relshot.formats import reading, writing
 from relshot.formats.sources import STDIN, Wanted
 
@@ -111,6 +113,10 @@ DataFolder = Annotated[
 Descriptions = Annotated[
     Path | None, Option("--schema", metavar="FILE", help="YAML: each relation's description.")
 ]
+Overrides = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a setting of the recipe. Repeatable."),
+]
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="auto takes a GPU if there is one.")]
 
 
@@ -159,9 +165,14 @@ class Inputs:
             self.paths, self.format, replace(self.wanted, relations=relations)
         )
 
+    @property
+    def repeatable(self) -> bool:
+        """A pipe can be read only once."""
+        return STDIN not in self.paths and not any(map(is_stream, self.paths))
+
     def characters(self) -> int:
-        """In all their text; 0 if that is unknown, since a pipe can be read only once."""
-        if STDIN in self.paths or not all(path.is_file() for path in self.paths):
+        """In all their text; 0 if that is unknown."""
+        if not self.repeatable:
             return 0
         return sum(len(document.text) for document in self.read(relations=False))
 
@@ -185,6 +196,10 @@ class Source:
         if self.saved and (self.schema or self.corpus):
             raise InputError("--schema and --corpus shape the fitting. Give them to `relshot fit`.")
 
+    @cached_property
+    def _corpus(self) -> Inputs:
+        return Inputs.named(self.corpus or ())
+
     def term_files(self) -> list[tuple[str, Path]]:
         files = []
         for option in self.terms or ():
@@ -203,7 +218,7 @@ class Source:
         return lists
 
     def check_output(self, outputs: list[Path | None], documents: Sequence[Path] = ()) -> None:
-        inputs = [self.saved, self.schema, *Inputs.named(self.corpus or ()).paths, *documents]
+        inputs = [self.saved, self.schema, *self._corpus.paths, *documents]
         inputs += self.examples.paths if self.examples else []
         if inputs.count(STDIN) > 1:
             raise InputError("Standard input can be read only once. Give one - at most.")
@@ -216,7 +231,7 @@ class Source:
 
         if self.saved:
             return Extractor.load(self.saved, model=self.model)
-        corpus = Inputs.named(self.corpus or ())
+        corpus = self._corpus
         with progress_bar("Learning") as progress:
             return Extractor.fit(
                 _not_empty(self.examples) if self.examples else [],
@@ -230,13 +245,17 @@ class Source:
             )
 
 
+def with_text(path: Path) -> list[Path]:
+    """A brat file's text lies in a second file."""
+    return [path, path.with_suffix(".txt")] if path.suffix == ".ann" else [path]
+
+
 def check_output(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Refuse to write to anything that the command reads. None is standard output."""
     existing = [file for output in outputs if (file := output or Path("/dev/stdout")).is_file()]
     for path in filter(None, inputs) if existing else ():
         path = Path("/dev/stdin") if path == STDIN else path
-        texts = [path.with_suffix(".txt")] if path.suffix == ".ann" else []
-        if any(own.exists() and own.samefile(file) for own in (path, *texts) for file in existing):
+        if any(own.exists() and own.samefile(file) for own in with_text(path) for file in existing):
             raise InputError(f"{path}: the output is also an input. Name another file.")
 
 

@@ -25,6 +25,7 @@ class Tally:
     def count(self, results: Iterable[Document]) -> Iterator[Document]:
         for document in _unless_all_bad(iter(results)):
             self._characters += len(document.text)
+            self.progress(0, 0)
             self.documents += 1
             self.relations += len(document.relations)
             self.skipped += document.skipped_pairs

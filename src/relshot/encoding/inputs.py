@@ -1,6 +1,6 @@
 """What a trained pair encoder reads: a sentence with its markers and prompts, as token arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
@@ -61,6 +61,12 @@ class Prompt(NamedTuple):
     other_names: tuple[str, ...] = ()
 
 
+def denials(names: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """`relation is not a, b or c`, as each name with the words before it."""
+    for index, name in enumerate(names):
+        yield "relation is not" if not index else "or" if index == len(names) - 1 else ",", name
+
+
 class Part(IntEnum):
     CONTROL = 0
     LABEL = 1
@@ -82,6 +88,19 @@ class Input:
     """Whether the sentence itself was shortened."""
     targets: Ints | None = None
     """After masking: the id to predict at each token, or -1."""
+    second: int | None = None
+    """Where its second segment starts, if it has two."""
+
+
+def joined(first: Input, second: Input) -> Input:
+    """`[CLS] first [SEP] second [SEP]`, with the spans of both."""
+    shift = len(first.ids) - 1
+    spans = np.vstack([first.spans, second.spans + shift * (second.spans[:, :1] > 0)])
+    ids, parts, words = (
+        np.append(getattr(first, name), getattr(second, name)[1:])
+        for name in ("ids", "parts", "words")
+    )
+    return Input(ids, spans, parts, words, first.cut or second.cut, second=shift + 1)
 
 
 class Formatter:
@@ -132,6 +151,17 @@ class Formatter:
         ids, parts, words, roles = np.ascontiguousarray(rows.T)
         return Input(ids, self._spans(roles), parts, words, len(sentence) < len(whole))
 
+    def label(self, name: str, description: str) -> Input:
+        """`[CLS] name [SEP] description [SEP]`, read at its first token."""
+        closing = _control(self._splitter.closing)
+        first = np.vstack(
+            [_control(self._splitter.opening), self._phrase(name, Part.LABEL), closing]
+        )
+        rows = np.vstack([first, self._phrase(description, Part.LABEL)])
+        rows = np.vstack([rows[: self.settings.max_tokens - 1], closing])
+        ids, parts, words, _ = np.ascontiguousarray(rows.T)
+        return Input(ids, np.array([[0, 1]]), parts, words, False, second=len(first))
+
     def _tokenize(self, text: str) -> Ints:
         return self._splitter.tokenize(readable(text), 0, len(text))
 
@@ -150,10 +180,8 @@ class Formatter:
         return np.array([(token, part, word, 0) for token in ids], dtype=np.int64).reshape(-1, 4)
 
     def _names(self, names: Sequence[str], first_word: int) -> Ints:
-        """`relation is not a, b or c`"""
         rows = [self._phrase("", Part.NAMES)]
-        for index, name in enumerate(names):
-            joint = "relation is not" if not index else "or" if index == len(names) - 1 else ","
+        for index, (joint, name) in enumerate(denials(names)):
             rows += [self._phrase(joint, Part.NAMES)]
             rows += [self._phrase(name, Part.NAMES, first_word + index)]
         return np.vstack(rows)

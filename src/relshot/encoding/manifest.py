@@ -12,6 +12,8 @@ from relshot.settings import Settings
 KEY = "relshot"
 FOLDER_VERSION = 1
 
+Metric = Literal["dot", "euclid", "max"]
+
 
 class FilterSettings(Settings):
     """ClearRE's filters for similar relations."""
@@ -28,7 +30,7 @@ class Manifest(Settings):
     method: str
     inputs: InputSettings
     filters: FilterSettings
-    metric: Literal["dot", "euclid"] | None
+    metric: Metric | None
     """How a query is compared with prototypes. None if the method needs its PyTorch head."""
     equal_lengths: bool
     """Whether an episode's prototypes are brought to one length first."""

@@ -5,14 +5,16 @@ import hashlib
 import os
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
-from relshot.arrays import Floats
+from relshot.arrays import Floats, Ints
+from relshot.parallel import turn
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reads this as it is imported
 
@@ -33,13 +35,41 @@ class Session:
         self._memory: Memory | None = None
 
     def __call__(self, **inputs: NDArray[Any]) -> list[Floats]:
-        run: Callable[[], list[Floats]] = partial(self._session.run, None, inputs)
+        run: Callable[[], list[Floats]] = partial(self._run, inputs)
         if not self._memory:
             return run()
         digest = hashlib.sha256(repr([array.shape for array in inputs.values()]).encode())
         for array in inputs.values():
             digest.update(array.tobytes())
         return self._memory.recall((id(self._session), digest.digest()), run)
+
+    def _run(self, inputs: dict[str, NDArray[Any]]) -> list[Floats]:
+        with turn.given_up():
+            outputs: list[Floats] = self._session.run(None, inputs)
+        return outputs
+
+
+class Passes(Protocol):
+    tokens: int
+    """How many are best handed over at once."""
+
+    def __call__(self, windows: Sequence[Ints]) -> list[list[Floats]]:
+        """Each window's states and attention."""
+
+
+@dataclass
+class SinglePasses:
+    """One unpadded window a call.
+
+    int8 scales are set for a whole input, so in a batch a sentence would depend on its neighbours.
+    """
+
+    session: Session
+    tokens: int = 384
+
+    def __call__(self, windows: Sequence[Ints]) -> list[list[Floats]]:
+        with turn.given_up():
+            return [self.session(ids=ids) for ids in windows]
 
 
 class Memory:

@@ -1,6 +1,7 @@
 """Candidate mentions in a window, and what the encoder says about each."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from relshot.encoding.windows import Window
 
 MAX_WORDS = 12
 """The longest mention that the probe knows; examples with longer ones raise the limit."""
+
+_SHAPES = (np.arange(128)[:, None] >> np.arange(7) & 1).astype(np.float32)  # each number's bits
 
 
 def candidates(window: Window, max_words: int) -> Ints:
@@ -32,31 +35,29 @@ def word_counts(window: Window, spans: Ints) -> Ints:
 
 def token_shapes(window: Window) -> Floats:
     """Capitals, digits and spacing of each token, which an uncased encoder cannot see."""
-    text, rows = window.text, []
-    for start, end in window.offsets.tolist():
-        token = text[start:end]
-        rows.append(
-            (
-                token[:1].isupper(),
-                token.isupper(),
-                token.islower(),
-                token.isdigit(),
-                not token.isalnum(),
-                not text[max(start - 1, 0) : start].strip(),
-                not text[end : end + 1].strip(),
-            )
-        )
-    shapes = np.array(rows, dtype=np.float32)
-    shapes[[0, -1]] = 0
-    return shapes
+    text = window.text
+    kinds = [
+        _word_shape(text[start:end])
+        + (not start or text[start - 1].isspace()) * 32
+        + (not text[end : end + 1].strip()) * 64
+        for start, end in window.offsets[1:-1].tolist()
+    ]
+    return _SHAPES[[0, *kinds, 0]]
+
+
+@lru_cache(maxsize=8_192)
+def _word_shape(token: str) -> int:
+    signs = token[:1].isupper(), token.isupper(), token.islower(), token.isdigit()
+    return sum(sign << bit for bit, sign in enumerate((*signs, not token.isalnum())))
 
 
 def token_context(attention: Floats, shapes: Floats) -> Floats:
     """What the probe sees beside a token's state: its shape, and its ties to both neighbours."""
-    ties = np.concatenate([np.diagonal(attention, step, 1, 2) for step in (-1, 1)]).T
-    ties = np.pad(np.log(ties + 1e-3) / 4 + 1, ((1, 1), (0, 0)))
-    around = [2 * np.roll(shapes, step, axis=0) for step in (-1, 0, 1)]
-    return np.concatenate([ties[:-1], ties[1:], *around], axis=1)
+    ties = np.zeros((len(shapes) + 1, 2 * len(attention)), dtype=np.float32)
+    ties[1:-1] = np.concatenate([np.diagonal(attention, step, 1, 2) for step in (-1, 1)]).T
+    ties[1:-1] = np.log(ties[1:-1] + 1e-3) / 4 + 1
+    around = 2 * np.concatenate([shapes[-1:], shapes, shapes[:1]])
+    return np.concatenate([ties[:-1], ties[1:], around[2:], around[1:-1], around[:-2]], axis=1)
 
 
 def length_classes(window: Window, spans: Ints) -> Ints:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import IO, Any
 
 from relshot.documents import Document
@@ -54,3 +55,14 @@ def write(documents: Iterable[Document], stream: IO[bytes], _: object = None) ->
 
 def write_json(documents: Iterable[Document], stream: IO[bytes], _: object = None) -> None:
     write_list(map(Document.to_dict, documents), stream)
+
+
+def packed(document: Document) -> bytes:
+    """One line with all of a document, for `unpacked` alone."""
+    return json.dumps([document.origin, document.error, document.to_dict()]).encode()
+
+
+def unpacked(line: bytes) -> Document:
+    origin, error, record = json.loads(line)
+    document = Document.from_dict(record, origin=origin)
+    return replace(document, error=error, extra={}) if error else document

@@ -5,15 +5,16 @@ import io
 import json
 import logging
 import os
+import re
 import shutil
 import sys
 import tempfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
@@ -31,6 +32,7 @@ Record = dict[str, Any]
 STDIN = Path("-")
 _HEAD = 1 << 20  # bytes that tell a file's format and encoding
 _BUFFER = 1 << 16
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -208,3 +210,24 @@ class File(Source):
 def suffix(path: Path) -> str:
     """In lower case, and without `.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def encodable(documents: Iterable[Document], left_out: LeftOut) -> Iterator[Document]:
+    """With U+FFFD for each half of a surrogate pair, which only JSON can hold."""
+
+    def mended(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: mended(own) for key, own in value.items()}
+        if isinstance(value, list):
+            return [*map(mended, value)]
+        return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
+
+    for document in documents:
+        types = [entity.type for entity in document.entities or ()]
+        labels = [relation.label for relation in document.relations]
+        texts = [document.text, document.id, document.error, *types, *labels]
+        if count := len(_SURROGATE.findall("".join(map(str, texts)))):
+            left_out["broken characters (each is now U+FFFD)"] += count
+            whole = Document.from_dict(mended(document.to_dict()))
+            document = replace(whole, error=mended(document.error))
+        yield document

@@ -1,9 +1,8 @@
 """Choose an output's format, and write it so that a failure harms nothing."""
 
 import gzip
-import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -23,6 +22,8 @@ _WRITERS = {
     "tsv": ("formats.tables.delimited.write_tabs", ".tsv"),
     "excel": ("formats.tables.excel.write", ".xlsx"),
     "parquet": ("formats.tables.parquet.write", ".parquet"),
+    "jsonl-shards": ("formats.shards.write", ""),
+    "parquet-shards": ("formats.tables.nested.write_shards", ""),
     "label-studio": ("formats.tools.label_studio.write", ""),
     "doccano": ("formats.tools.doccano.write", ""),
     "brat": ("formats.tools.brat.write", ""),
@@ -33,12 +34,14 @@ _WRITERS = {
 }
 FORMATS = [*_WRITERS]
 BINARY = ("excel", "parquet")
-_FOLDERS = {"brat": [], "neo4j": ["nodes.csv", "relationships.csv"]}  # with the files they replace
+# With the files they replace. The others need an empty folder.
+_FOLDERS: dict[str, list[str]] = {"neo4j": ["nodes.csv", "relationships.csv"]} | {
+    name: [] for name in ("brat", "jsonl-shards", "parquet-shards")
+}
 _BY_SUFFIX = {end: name for name, (_, ends) in _WRITERS.items() for end in ends.split()}
 _SPELLINGS = {end[1:]: n for end, n in _BY_SUFFIX.items()} | {
     n.replace("-", ""): n for n in FORMATS
 }
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -64,10 +67,8 @@ class Output:
             writable(path, folder=format in _FOLDERS)
         elif format in _FOLDERS:
             raise InputError(f"{format} output is a folder of files. Name a folder with -o.")
-        if format == "brat" and path and path.exists() and any(path.iterdir()):
-            raise InputError(
-                f"{path}: is not empty, and may hold reviewed work. Name a new folder."
-            )
+        if _FOLDERS.get(format) == [] and path and any(path.glob("[!.]*")):
+            raise InputError(f"{path}: is not empty, and may hold earlier work. Name a new folder.")
         module, _, name = _WRITERS[format][0].rpartition(".")
         return cls(path, format, getattr(import_module(f"relshot.{module}"), name))
 
@@ -104,24 +105,3 @@ def write(documents: Documents, path: str | PathLike[str], *, to: str | None = N
         as_document(d, number, relations=True) for number, d in enumerate(each(documents), 1)
     )
     Output.at(Path(path), to).write(checked).report(path)
-
-
-def encodable(documents: Iterable[Document], left_out: LeftOut) -> Iterator[Document]:
-    """With U+FFFD for each half of a surrogate pair, which only JSON can hold."""
-
-    def mended(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: mended(own) for key, own in value.items()}
-        if isinstance(value, list):
-            return [*map(mended, value)]
-        return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
-
-    for document in documents:
-        types = [entity.type for entity in document.entities or ()]
-        labels = [relation.label for relation in document.relations]
-        texts = [document.text, document.id, document.error, *types, *labels]
-        if count := len(_SURROGATE.findall("".join(map(str, texts)))):
-            left_out["broken characters (each is now U+FFFD)"] += count
-            whole = Document.from_dict(mended(document.to_dict()))
-            document = replace(whole, error=mended(document.error))
-        yield document

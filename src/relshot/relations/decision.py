@@ -82,7 +82,9 @@ class Decision:
         """What speaks for each relation of each pair; every array broadcasts to that shape."""
         pairs, vectors, kinds, chances = placed
         turned = np.arange(len(pairs)) ^ 1
-        plain, moves, alike, named = np.hsplit(vectors @ self._directions, 4)
+        plain, moves, alike, named = (
+            (vectors @ self._directions).reshape(len(pairs), 4, -1).swapaxes(0, 1)
+        )
         plain = plain + self.bias
         taught = ~self.described
         before, after = (
@@ -119,7 +121,7 @@ class Decision:
 
     def logits(self, evidence: dict[str, Floats], allowed: Bools) -> Floats:
         """The log odds that each relation of each pair is right, were it alone in its sentence."""
-        return self._either_way(self._directed(evidence, allowed))
+        return self._either_way(self._directed(_table(evidence), allowed))
 
     def propose(
         self, ends: Ints, evidence: dict[str, Floats], allowed: Bools, earlier_first: Bools
@@ -128,7 +130,8 @@ class Decision:
 
         `ends` holds the pairs' heads and tails.
         """
-        turned, own = np.arange(len(ends)) ^ 1, self._directed(evidence, allowed)
+        turned, table = np.arange(len(ends)) ^ 1, _table(evidence)
+        own = self._directed(table, allowed)
         logits = self._either_way(own)
         wanted = self.companions[logits.argmax(axis=1)] & allowed
         outdone = wanted[turned] & ~self.mutual & (logits < logits[turned])
@@ -137,8 +140,7 @@ class Decision:
         )
         rows, labels = np.nonzero(wanted)
         source = np.where(own[rows, labels] < logits[rows, labels], rows ^ 1, rows)
-        columns = [np.broadcast_to(evidence[name], own.shape)[source, labels] for name in _OWN]
-        return Proposals(ends[rows], labels, np.stack(columns, axis=1), outdone[rows, labels])
+        return Proposals(ends[rows], labels, table[:, source, labels].T, outdone[rows, labels])
 
     def choose(
         self, found: Proposals, strengths: Floats, threshold: float
@@ -154,15 +156,21 @@ class Decision:
         columns = *found.ends[kept].T, found.labels[kept], scores[kept]
         return zip(*(column.tolist() for column in columns), strict=True)
 
-    def _directed(self, evidence: dict[str, Floats], allowed: Bools) -> Floats:
-        logits = np.zeros(allowed.shape, dtype=np.float32)
-        for name, weight in zip(_OWN, self.evidence_weights, strict=False):
-            logits += weight * evidence[name]
+    def _directed(self, table: Floats, allowed: Bools) -> Floats:
+        logits = (self.evidence_weights[: len(table), None, None] * table).sum(axis=0)
         return np.where(allowed, logits, -np.inf)
 
     def _either_way(self, logits: Floats) -> Floats:
         turned = logits[np.arange(len(logits)) ^ 1]
         return np.where(self.symmetric, np.maximum(logits, turned), logits)
+
+
+def _table(evidence: dict[str, Floats]) -> Floats:
+    """`(kinds of evidence, pairs, relations)`"""
+    table = np.empty((len(_OWN), *evidence["margin"].shape), dtype=np.float32)
+    for row, name in enumerate(_OWN):
+        table[row] = evidence[name]
+    return table
 
 
 def strength(evidence: dict[str, Floats], pairs: Pairs) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from relshot.arrays import Floats, Ints, one_hot, span_means
+from relshot.arrays import Floats, Ints, one_hot, span_means, span_weights
 from relshot.encoding.encoder import Encoded
 from relshot.encoding.inputs import Instance
 from relshot.encoding.runtime import Session
@@ -104,14 +104,17 @@ class PairReader:
         self._states, self._spans, self._probe = encoded.states, spans, probe
         self._encoded = encoded
         self._last_pass: dict[bytes, Floats] = {}
-        pooling = span_means(np.eye(len(encoded.states), dtype=np.float32), spans)
+        pooling = span_weights(len(encoded.states), spans)
         self._entities = pooling @ encoded.states
-        self._looks = (pooling @ encoded.attention).transpose(1, 0, 2)
+        looks = pooling @ encoded.attention
+        self._looks = looks.transpose(1, 0, 2)
         text, starts = encoded.window.text, encoded.window.offsets[spans[:, 0], 0].tolist()
+        first = int(encoded.window.offsets[0, 0])  # a "no" that ends the text before denies nothing
         self._lacking = np.array(
-            [bool(_LACKING.search(text, max(n - 14, 0), n + 1)) for n in starts]
+            [bool(_LACKING.search(text, max(n - 14, first), n + 1)) for n in starts]
         )
-        self._attention = (self._looks @ np.sign(pooling).T).transpose(0, 2, 1)
+        ties = looks.reshape(-1, pooling.shape[1]) @ np.sign(pooling).T
+        self._attention = ties.reshape(*looks.shape[:2], len(spans)).transpose(1, 2, 0)
 
     def read(self, pairs: Ints) -> Pairs:
         """`pairs` holds rows of a head's and a tail's index."""
@@ -122,8 +125,8 @@ class PairReader:
         crowd = (left[:, None] <= self._spans[:, 0]) & (self._spans[:, 1] <= right[:, None])
         layout = np.concatenate(
             [
-                one_hot(np.digitize(right - left, _GAPS), len(_GAPS) + 1),
-                one_hot(np.digitize(crowd.sum(axis=1), _CROWDS), len(_CROWDS) + 1),
+                one_hot(_GAPS.searchsorted(right - left, "right"), len(_GAPS) + 1),
+                one_hot(_CROWDS.searchsorted(crowd.sum(axis=1), "right"), len(_CROWDS) + 1),
                 (right < left)[:, None].astype(np.float32),
             ],
             axis=1,

@@ -4,11 +4,10 @@ Queries are `(..., queries, width)` and prototypes `(..., relations, width)`. Sc
 `(..., queries, relations)`; higher means closer.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-
-from relshot.arrays import Floats
 
 
 def dot(queries: Any, prototypes: Any) -> Any:
@@ -21,14 +20,29 @@ def euclid(queries: Any, prototypes: Any) -> Any:
     return 2 * dot(queries, prototypes) - lengths
 
 
-METRICS = {"dot": dot, "euclid": euclid}
+def nearest(queries: Any, support: Any) -> Any:
+    """The largest dot product with a relation's supports, after a layer norm."""
+    products = dot(_normed(queries)[..., None, :, :], _normed(support))
+    return (products.max(-1) if isinstance(products, np.ndarray) else products.amax(-1)).mT
 
 
-def equalised(support: Floats) -> Floats:
+def _normed(vectors: Any) -> Any:
+    centred = vectors - vectors.mean(-1)[..., None]
+    return centred / ((centred**2).mean(-1)[..., None] + 1e-5) ** 0.5
+
+
+METRICS: dict[str, Callable[[Any, Any], Any]] = {
+    "dot": lambda queries, support: dot(queries, support.mean(-2)),
+    "euclid": lambda queries, support: euclid(queries, support.mean(-2)),
+    "max": nearest,
+}
+"""From queries and supports `(..., N, K, width)`."""
+
+
+def equalised(support: Any) -> Any:
     """Supports `(..., N, K, width)`, scaled so that each relation's mean has the average length.
 
     A relation whose supports disagree has a short mean, which loses dot products it should win.
     """
-    lengths = np.linalg.norm(support.mean(axis=-2, keepdims=True), axis=-1, keepdims=True)
-    scaled: Floats = support * (lengths.mean(axis=-3, keepdims=True) / np.maximum(lengths, 1e-12))
-    return scaled
+    lengths = (support.mean(-2) ** 2).sum(-1) ** 0.5
+    return support * (lengths.mean(-1)[..., None] / lengths.clip(1e-12))[..., None, None]

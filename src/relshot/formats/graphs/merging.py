@@ -11,10 +11,9 @@ from relshot import names
 from relshot.documents import NONE, Document, Entity
 from relshot.formats import jsonl
 from relshot.formats.graphs.abbreviations import definitions
-from relshot.formats.sources import LeftOut, Record
+from relshot.formats.sources import LeftOut, Record, encodable
 from relshot.formats.tables.facts import facts_of
 from relshot.formats.tools.review import readable
-from relshot.formats.writing import encodable
 
 _LOCAL_ID = re.compile(r"(?:[Tem]|ent(?:ity)?)[-_]?\d{1,4}")  # means nothing in another document
 _EVIDENCE = ("sentence", "document", "page", "score", "head", "tail")

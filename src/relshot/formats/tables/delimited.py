@@ -10,9 +10,8 @@ from typing import IO
 from relshot import limits
 from relshot.documents import Document
 from relshot.errors import InputError
-from relshot.formats.sources import File, LeftOut
+from relshot.formats.sources import File, LeftOut, encodable
 from relshot.formats.tables import rows
-from relshot.formats.writing import encodable
 
 START = re.compile(
     r'(?=.*[,;\t])("?[\w ]{0,40}"?[,;\t])*"?(text|sentence)"?([,;\t]"?[\w ]{0,40}"?)*\r?\n', re.I

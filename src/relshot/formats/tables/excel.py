@@ -8,9 +8,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from relshot.documents import Document
 from relshot.errors import InputError, quoted
-from relshot.formats.sources import File, LeftOut
+from relshot.formats.sources import File, LeftOut, encodable
 from relshot.formats.tables import rows
-from relshot.formats.writing import encodable
 
 _MOST_ROWS, _MOST_CHARACTERS = 1_048_575, 32_767  # below a header, and in a cell
 _WIDTHS = {"head": 28, "label": 20, "tail": 28, "sentence": 90, "document": 28}

@@ -6,9 +6,8 @@ from typing import IO
 
 from relshot.documents import Document
 from relshot.errors import require_extra
-from relshot.formats.sources import File, LeftOut
+from relshot.formats.sources import File, LeftOut, encodable
 from relshot.formats.tables import frames
-from relshot.formats.writing import encodable
 
 require_extra("parquet", "pyarrow")
 

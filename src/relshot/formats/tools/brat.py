@@ -10,9 +10,8 @@ from relshot.documents import NONE, Document, Entity
 from relshot.errors import InputError, quoted
 from relshot.files import read_text
 from relshot.formats.offsets import Marked, placed
-from relshot.formats.sources import File, LeftOut, Record
+from relshot.formats.sources import File, LeftOut, Record, encodable
 from relshot.formats.tools.review import UNTYPED, entity_type, readable
-from relshot.formats.writing import encodable
 
 _SHAPE = "brat's standoff. Write T1<tab>Type 0 5<tab>words, and R1<tab>label Arg1:T1 Arg2:T2."
 _DOUBTS = {"negation", "negated", "speculation", "speculated"}
