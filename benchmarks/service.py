@@ -16,9 +16,9 @@ from statistics import median
 import httpx
 import typer
 
-from benchmarks.processes import RELSHOT, process_cost
 from benchmarks.trials import TASKS, as_table, fewrel, row, task
 from relshot import Extractor, write
+from relshot.benchmark.speed.processes import RELSHOT, process_cost
 from relshot.teaching import Teacher
 
 _CLIENTS, _BATCH = 16, 4  # and documents a request
@@ -29,7 +29,7 @@ def _load(data: Path, scratch: Path, seconds: int) -> None:
     saved, source, out = (scratch / name for name in ("x.relshot", "in.jsonl", "out.jsonl"))
     process_cost("fit", data / "tasks/music/examples-0.jsonl", "-o", saved)
     write(documents, source)
-    spent, _ = process_cost("extract", source, "--extractor", saved, "-o", out)
+    spent = process_cost("extract", source, "--extractor", saved, "-o", out).seconds
     expected = [json.loads(line) for line in out.read_bytes().splitlines()]
     command = [*RELSHOT, "serve", "--extractor", saved, "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:

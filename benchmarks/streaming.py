@@ -7,7 +7,7 @@ from pathlib import Path
 
 import typer
 
-from benchmarks.processes import process_cost
+from relshot.benchmark.speed.processes import process_cost
 
 # Written by relshot and read back: the file's name, and the share of `size` that it gets.
 _BOTH_WAYS = {

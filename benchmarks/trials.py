@@ -48,14 +48,14 @@ def row(*cells: object) -> None:
 @contextmanager
 def encoding_once() -> Iterator[None]:
     """Trials read the same sentences again and again. This takes a few gigabytes."""
-    encode, known = Encoder.encode, {}
+    encode, known = Encoder.encode_all, {}
 
     def remembered(encoder: Encoder, window: Window) -> Encoded:
         if (key := (encoder, window.ids.tobytes())) not in known:
-            known[key] = encode(encoder, window)
+            [known[key]] = encode(encoder, [window])
         return replace(known[key], window=window)
 
-    with patch.object(Encoder, "encode", remembered):
+    with patch.object(Encoder, "encode_all", lambda e, ws: [remembered(e, w) for w in ws]):
         yield
 
 

@@ -13,8 +13,9 @@ from relshot.relations.prototypes import dot, equalised
 from relshot.relations.similar import Label
 from relshot.training import Batch, Setup
 from relshot.training.alignment import Sinkhorn
-from relshot.training.graph import GraphPrior, adjacency, relation_vectors
-from relshot.training.heads import Dot, Euclid, Langevin, support_gradient
+from relshot.training.heads.langevin import Langevin, support_gradient
+from relshot.training.heads.metric import Dot, Euclid
+from relshot.training.heads.prior import GraphPrior, adjacency, relation_vectors
 from relshot.training.losses import S2S, S2V, CrossEntropy, SupCon
 from relshot.training.scoring import array_head
 

@@ -3,8 +3,13 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from typing import TypeVar
+
+from relshot.errors import InputError, quoted
+
+T = TypeVar("T")
 
 # Chinese and Japanese put no spaces between words, so each of their characters stands alone.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
@@ -48,3 +53,11 @@ def usual_spellings(names: Iterable[str]) -> dict[str, str]:
     counts = Counter(names)
     usual = {key(name): name for name in sorted(counts, key=lambda name: (counts[name], name))}
     return {name: usual[key(name)] for name in counts}
+
+
+def choice(known: Mapping[str, T], name: str, what: str) -> T:
+    """What a user's name stands for, in any letter case."""
+    for own, value in known.items():
+        if key(own) == key(name):
+            return value
+    raise InputError(f"There is no {what} {quoted(name)}. Use {', '.join(known)}.")

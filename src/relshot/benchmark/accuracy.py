@@ -30,15 +30,18 @@ class Protocol:
     """In each run. None: as many as the method allows."""
     runs: int
     seed: int
-    mean: bool
+    mean: bool = False
     """Whether to add the mean of the models as one more."""
     corpus: bool = False
     """Whether half of a set's sentences are the extractor's corpus, and only the others scored."""
+    effort: float = 1
+    """The share that is run of what a costly method allows."""
 
     def count(self, scorer: Scorer, shape: Shape) -> int:
         if self.episodes or not scorer.affordable:
             return self.episodes or EPISODES
-        count = math.ceil(scorer.affordable / (shape.n_way * shape.n_shot * self.runs))
+        supports = self.effort * scorer.affordable
+        count = math.ceil(supports / (shape.n_way * shape.n_shot * self.runs))
         return min(max(count, 2), EPISODES)
 
 

@@ -11,7 +11,7 @@ from relshot.arrays import Floats
 from relshot.encoding import cache
 from relshot.encoding.encoder import load_encoder
 from relshot.encoding.inputs import Input
-from relshot.encoding.manifest import read_manifest
+from relshot.encoding.manifest import Manifest, read_manifest
 from relshot.encoding.models import Model, resolve
 from relshot.encoding.trained import TrainedEncoder
 from relshot.errors import InputError
@@ -70,25 +70,40 @@ def _contender(
         encoder = load_encoder(model)
         known = seen.merge(known, seen.seen_by_extractor(probes=encoder.pair_probe is not None))
         return Contender(name, partial(ExtractorScorer, encoder, threads), known, _EXTRACTOR)
-    if device:
-        from relshot.training.scoring import saved_embedder
+    return Contender(
+        name, _own_method(model, built, manifest, device, threads), known, manifest.method
+    )
 
-        network = saved_embedder(model, manifest, device, threads)
-        formatter, embed = network.formatter, network.embed
-    else:
-        trained = TrainedEncoder(built, manifest.inputs)
-        formatter, embed = trained.formatter, partial(_embed, trained, threads)
-    head: scorers.Head
+
+def _own_method(
+    model: Model, built: cache.Built, manifest: Manifest, device: str | None, threads: int
+) -> scorers.Method:
+    def embedder() -> scorers.Embedder:
+        if not device:
+            return _Graph(TrainedEncoder(built, manifest.inputs), threads)
+        from relshot.training.scoring import saved_network
+
+        return saved_network(model, manifest, device, threads)
+
     if manifest.metric:
-        head = scorers.MetricHead(manifest.metric)
-    else:
-        from relshot.training.scoring import saved_head
+        metric = scorers.MetricHead(manifest.metric)
+        return scorers.Prototypes(embedder(), manifest.filters, manifest.equal_lengths, metric)
+    from relshot.training import scoring
+    from relshot.training.heads.saved import read_head
 
-        head = saved_head(model)
-    method = scorers.Prototypes(formatter, embed, manifest.filters, head, manifest.equal_lengths)
-    return Contender(name, method, known, manifest.method)
+    head, network = read_head(
+        model, partial(scoring.saved_network, model, manifest, device, threads)
+    )
+    if network:
+        return scoring.torch_method(network, head, manifest)
+    return scoring.vector_method(embedder(), head, manifest)
 
 
-def _embed(trained: TrainedEncoder, threads: int, inputs: Sequence[Input]) -> Floats:
-    chunks = (inputs[start : start + _CHUNK] for start in range(0, len(inputs), _CHUNK))
-    return np.vstack(list(ordered_map(lambda part: trained.embed(part, {}), chunks, threads)))
+class _Graph:
+    def __init__(self, trained: TrainedEncoder, threads: int) -> None:
+        self._trained, self._threads, self.formatter = trained, threads, trained.formatter
+
+    def embed(self, inputs: Sequence[Input]) -> Floats:
+        chunks = (inputs[start : start + _CHUNK] for start in range(0, len(inputs), _CHUNK))
+        parts = ordered_map(lambda part: self._trained.embed(part, {}), chunks, self._threads)
+        return np.vstack(list(parts))

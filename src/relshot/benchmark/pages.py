@@ -103,3 +103,53 @@ def tsne_page(report: Record) -> str:
         *(f"† {escaped(note)}" for note in leak_notes(report["set"], report["models"])),
     ]
     return "\n\n".join(sections) + "\n"
+
+
+def table_page(report: Record) -> str:
+    def cell(own: Record) -> str:
+        text = f"{own['accuracy']:.1f} ± {own['interval']:.1f}" if "accuracy" in own else "not run"
+        text += " †" * any(part["seen"] for part in own.get("parts", ()))
+        return text + ("" if own["published"] is None else f" ({own['published']:.1f})")
+
+    rows, notes = [], []
+    for row in report["rows"]:
+        cells = row["cells"].values()
+        rows.append([row["row"], *map(cell, cells)])
+        if all(len(own.get("seeds", ())) > 1 for own in cells):
+            spreads = [f"{min(own['seeds']):.1f} to {max(own['seeds']):.1f}" for own in cells]
+            rows.append([f"{row['row']}, {len(next(iter(cells))['seeds'])} seeds", *spreads])
+        for part in (part for own in cells for part in own.get("parts", ())):
+            notes += [f"† {escaped(note)}" for note in leak_notes(part["set"], [part])]
+            if "unparsed" in part:
+                notes.append(
+                    f"With the {part['prompt']} prompt, {escaped(part['model'])} answered "
+                    f"{part['episodes']:,} questions. {part['unparsed']:,} replies named no single "
+                    "relation, and count as wrong."
+                )
+    if any("accuracy" not in own for row in report["rows"] for own in row["cells"].values()):
+        notes.append("--llm names the language model for the rows that were not run.")
+    sections = [
+        f"## {report['title']}",
+        f"Accuracy in per cent at the `{report['budget']}` budget, with its 95% interval. The "
+        f"published figure is in brackets. {report['note']}".strip(),
+        table(["", *report["columns"]], rows),
+        *dict.fromkeys(notes),
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+def figure(value: object) -> str:
+    """To three digits, with a list as `small / large`."""
+    if isinstance(value, list):
+        return " / ".join(map(figure, value))
+    if isinstance(value, int | float):
+        return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    return "" if value is None else str(value)
+
+
+def speed_page(report: Record) -> str:
+    sections = [f"{report['sentences']:,} sentences, {report['threads']} threads."]
+    for own in report["tables"]:
+        rows = ([*map(figure, row)] for row in own["rows"])
+        sections += [f"## {own['part'].title()}", own["about"], table(own["header"], rows)]
+    return "\n\n".join(sections) + "\n"

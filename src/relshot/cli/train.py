@@ -18,7 +18,7 @@ def train(
         str,
         Argument(
             metavar="RECIPE",
-            help="A YAML file, or clearre, ida, clearre-ida, proto, lpd, regrab or untrained.",
+            help="A YAML file, or a method: clearre, ida, proto and those of docs/methods.md.",
         ),
     ],
     output: Annotated[
@@ -50,13 +50,18 @@ def train(
             "Repeatable.",
         ),
     ] = None,
-    budget: Annotated[
-        str | None, Option(metavar="NAME", help="smoke, cpu (the default) or paper.")
-    ] = None,
-    overrides: Annotated[
+    pretrain: Annotated[
         list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="Change a setting of the recipe. Repeatable."),
+        Option(
+            metavar="DATA",
+            callback=options.set_names,
+            help="More labelled documents, for pre-training alone. Repeatable.",
+        ),
     ] = None,
+    budget: Annotated[
+        str | None, Option(metavar="NAME", help="smoke, quick, cpu (the default) or paper.")
+    ] = None,
+    overrides: options.Overrides = None,
     without: Annotated[
         list[str] | None,
         Option(metavar="PART", help="Leave a part out, as the paper's ablations do. Repeatable."),
@@ -75,18 +80,21 @@ def train(
 
     Example: `relshot train ida --unlabelled abstracts.txt -o my-model`
     """
+    from relshot.encoding.batched import find_device
     from relshot.parallel import thread_count
-    from relshot.training import devices, folder, run
+    from relshot.training import folder, run
     from relshot.training.data import load_data
     from relshot.training.recipe_files import load_recipe
 
     sys.path.append(str(Path.cwd()))  # for the user's own parts
     method = load_recipe(recipe, budget, without or (), overrides or ())
-    chosen, threads = devices.find_device(device), thread_count(threads)
+    chosen, threads = find_device(device), thread_count(threads)
     model = run.starting_model(method)
     folder.is_finished(output, {})  # refuses a foreign folder before the data is read
     sets = options.datasets(data, schema)
-    found = load_data(method, sets, train or ["fewrel"], val, unlabelled or (), threads)
+    found = load_data(
+        method, sets, train or ["fewrel"], val, unlabelled or (), threads, pretrain or ()
+    )
     with terminal.progress_bar("Training") as bar:
         run.train(method, model, found, output, chosen, processes, threads, Display(bar))
 

@@ -4,6 +4,6 @@ from relshot.errors import require_extra
 
 require_extra("train", "accelerate", "matplotlib", "torch", "transformers")
 
-from relshot.training.parts import Batch, Head, Loss, Setup  # noqa: E402
+from relshot.training.parts import Batch, EpisodeInputs, Head, InputHead, Loss, Setup  # noqa: E402
 
-__all__ = ["Batch", "Head", "Loss", "Setup"]
+__all__ = ["Batch", "EpisodeInputs", "Head", "InputHead", "Loss", "Setup"]

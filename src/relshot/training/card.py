@@ -62,7 +62,7 @@ def write_card(trainer: Trainer, state: State, folder: Path) -> None:
         (use, pairs.name, f"{len(pairs):,}", str(len(pairs.labels) or ""))
         for use, pairs in trainer.data.uses().items()
     ]
-    notes = [trainer.head.note] if trainer.head.note else []
+    notes = [*trainer.notes]
     masks = any(isinstance(module, MLM) for module in trainer.modules)
     if masks and not network.has_language_head:
         notes.append("The checkpoint had no masked-language head, so a new one was trained.")

@@ -18,13 +18,6 @@ from relshot.errors import InputError, RelshotError
 logger = logging.getLogger(__name__)
 
 
-def find_device(name: str) -> torch.device:
-    """`auto`, `cpu` or `cuda`."""
-    if name == "cuda" and not torch.cuda.is_available():
-        raise InputError("--device cuda: PyTorch finds no GPU here. Use --device cpu.")
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
-
-
 def uses_bf16(precision: str, device: torch.device) -> bool:
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)

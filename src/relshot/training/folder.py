@@ -13,7 +13,7 @@ from relshot.encoding.models import CHECKPOINT, CONFIG, TOKENIZER, WEIGHTS
 from relshot.errors import InputError
 from relshot.files import read_text, replacing
 from relshot.training.checkpoints import copied
-from relshot.training.saved_heads import write_head
+from relshot.training.heads.saved import write_head
 from relshot.training.trainer import Trainer
 
 RECIPE = "recipe.yaml"
@@ -72,7 +72,7 @@ def write_model(trainer: Trainer, folder: Path) -> None:
         stream.write(save(copied(network.transformer.state_dict()), {"format": "pt"}))
     write_text(folder / TOKENIZER, network.tokenizer.to_str())
     if head.metric is None:
-        write_head(head, recipe.head, trainer.setup, folder)
+        write_head(head, recipe, trainer.setup, folder)
     manifest = Manifest(
         method=recipe.name,
         inputs=network.formatter.settings,

@@ -7,6 +7,7 @@ from pydantic import PositiveFloat
 from torch import Tensor
 from torch.nn import functional
 
+from relshot.errors import TrainingError
 from relshot.training.parts import Batch, Loss
 
 
@@ -23,7 +24,21 @@ class CrossEntropy(Loss):
     stages = ("episodes",)
 
     def forward(self, batch: Batch) -> Tensor:
-        return functional.cross_entropy(batch.logits, batch.query_labels)
+        losses = functional.cross_entropy(batch.logits, batch.query_labels, reduction="none")
+        return (losses * batch.query_weights if len(batch.query_weights) else losses).mean()
+
+
+class LabelContrast(Loss):
+    """HCRP: a label text's vector should match its own prototype and no other."""
+
+    stages = ("episodes",)
+
+    def forward(self, batch: Batch) -> Tensor:
+        if not len(batch.meanings):
+            raise TrainingError("label_contrast needs label texts' vectors. Use the hybrid head.")
+        logits = batch.meanings @ batch.prototypes.T / batch.temperature
+        same = torch.eye(len(logits), device=logits.device)
+        return functional.binary_cross_entropy_with_logits(logits, same)
 
 
 class SupCon(Loss):

@@ -1,17 +1,13 @@
 """Masked language modelling: BERT's on the sentence, and ClearRE's on the prompts."""
 
 from dataclasses import replace
-from typing import Annotated
 
 import numpy as np
-from pydantic import Field
 from torch import Tensor
 from torch.nn import functional
 
 from relshot.encoding.inputs import MARKERS, Input, Part
-from relshot.training.parts import Batch, Loss, Setup
-
-Share = Annotated[float, Field(ge=0, le=1)]
+from relshot.training.parts import Batch, Loss, Setup, Share
 
 
 class MLM(Loss):

@@ -1,6 +1,5 @@
 """A whole run, from a recipe and its data to a model folder."""
 
-import hashlib
 import logging
 from functools import partial
 from pathlib import Path
@@ -40,12 +39,7 @@ def train(
     report: Report,
 ) -> None:
     """The same call again continues a run that was stopped."""
-    settings = recipe.model_dump_json(exclude={"checkpoint_seconds"})
-    run = {
-        "recipe": hashlib.sha256(settings.encode()).hexdigest(),
-        "data": data.digest(),
-        "encoder": model.revision,
-    }
+    run = {"recipe": recipe.digest(), "data": data.digest(), "encoder": model.revision}
     if folder.is_finished(output, run):
         logger.info("%s already holds the finished model of this run.", output)
         return

@@ -1,37 +1,30 @@
-"""The `benchmark` commands."""
+"""The commands that compare models on N-way K-shot episodes."""
 
 import importlib
-import json
 import sys
-from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from relshot.cli import options, terminal
+from relshot.cli.benchmark.reports import REPORTS, Reports, check_outputs, deliver
 from relshot.errors import InputError, quoted, require_extra
-from relshot.files import replacing, writable
+from relshot.files import replacing
 
 if TYPE_CHECKING:
     from relshot.benchmark.contenders import Contender
     from relshot.evaluation.pairsets import PairSet
 
-app = Typer(no_args_is_help=True, help="Compare models on N-way K-shot episodes.")
-
 _SET_HELP = "Labelled documents, or wiki, pubmed, semeval or music."
-_REPORTS, _PICTURES = (".json", ".md"), (".png", ".svg", ".pdf")
+_PICTURES = (".png", ".svg", ".pdf")
 
 OneSet = Annotated[str, Argument(metavar="SET", callback=options.set_names, help=_SET_HELP)]
 Models = Annotated[
     list[str] | None,
     Option("--model", metavar="NAME", help="base (the default), small or a folder. Repeatable."),
-]
-Reports = Annotated[
-    list[Path] | None,
-    Option("--output", "-o", metavar="FILE", help="Write .json or .md here. Repeatable."),
 ]
 AsExtractor = Annotated[
     bool,
@@ -48,7 +41,6 @@ Imports = Annotated[
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N")]
 
 
-@app.command()
 def episodes(
     sets: Annotated[
         list[str] | None,
@@ -112,7 +104,7 @@ def episodes(
     from relshot.evaluation.datasets import EVALUATION, SELECTION
 
     sets = list(dict.fromkeys(sets or ["wiki", "pubmed", "semeval"]))
-    _check(output or (), _REPORTS, [*sets, val, schema], models)
+    check_outputs(output or (), REPORTS, [*sets, val, schema], models)
     datasets = options.datasets(data, schema)
     loaded = {name: datasets.load(name) for name in sets}
 
@@ -131,10 +123,9 @@ def episodes(
     warnings = [f"skipped {line}" for line in report["skipped"]]
     for name in sets:
         warnings += pages.leak_notes(name, [r for r in report["results"] if r["set"] == name])
-    _deliver(report, pages.accuracy_page, output, warnings)
+    deliver(report, pages.accuracy_page, output, warnings)
 
 
-@app.command()
 def cases(
     name: OneSet,
     models: Models = None,
@@ -161,15 +152,14 @@ def cases(
 
     if len(models or ()) != 2:
         raise InputError("Give --model twice: the one that errs, then the one that does better.")
-    _check(output or (), _REPORTS, [name, schema], models)
+    check_outputs(output or (), REPORTS, [name, schema], models)
     pairs = options.datasets(data, schema).load(name)
     first, second = _contenders(models, as_extractor, device, imports, threads)
     with terminal.progress_bar("Scoring") as bar:
         report = case_study((first, second), pairs, Shape(way, shot), episodes, seed, top, bar)
-    _deliver(report, pages.cases_page, output, pages.leak_notes(name, report["models"]))
+    deliver(report, pages.cases_page, output, pages.leak_notes(name, report["models"]))
 
 
-@app.command()
 def tsne(
     name: OneSet,
     output: Annotated[
@@ -196,12 +186,12 @@ def tsne(
     from relshot.benchmark import pages
     from relshot.benchmark.tsne import draw, similar_sample
 
-    _check([output], _PICTURES, [name, schema], models)
+    check_outputs([output], _PICTURES, [name, schema], models)
     pairs = similar_sample(options.datasets(data, schema).load(name), relation or (), seed)
     found = _contenders(models, as_extractor, device, imports, threads)
     with replacing(output) as stream:
         report = draw(found, pairs, seed, stream, output.suffix[1:].lower())
-    _deliver(report, pages.tsne_page, None, pages.leak_notes(name, report["models"]))
+    deliver(report, pages.tsne_page, None, pages.leak_notes(name, report["models"]))
 
 
 def _contenders(
@@ -221,37 +211,3 @@ def _contenders(
         except (ImportError, ValueError, TypeError) as error:
             raise InputError(f"--import {quoted(module)}: {error}. Check the name.") from error
     return contenders(models or ["base"], as_extractor, device, thread_count(threads))
-
-
-def _check(
-    outputs: Sequence[Path],
-    suffixes: Collection[str],
-    sources: Sequence[str | Path | None],
-    models: list[str] | None,
-) -> None:
-    inputs = [Path(source) for source in sources if source]
-    inputs += [file for model in models or () for file in Path(model).glob("*")]
-    for output in outputs:
-        if output.suffix.lower() not in suffixes:
-            raise InputError(f"{output}: end the name with {' or '.join(suffixes)}.")
-        options.check_output([output and writable(output)], inputs)
-
-
-def _deliver(
-    report: dict[str, Any],
-    page: Callable[[dict[str, Any]], str],
-    outputs: list[Path] | None,
-    warnings: list[str],
-) -> None:
-    forms = {".json": json.dumps(report, indent=1) + "\n", ".md": page(report)}
-    for output in outputs or ():
-        with replacing(output) as stream:
-            stream.write(forms[output.suffix.lower()].encode())
-    if sys.stdout.isatty():
-        terminal.show_markdown(forms[".md"])
-        return
-    if not outputs:
-        with terminal.pipe() as stream:
-            stream.write(forms[".json"].encode())
-    for warning in warnings:
-        terminal.say(f"warning: {warning}")

@@ -1,4 +1,4 @@
-"""Heads: how an episode's supports become prototypes, and its queries logits."""
+"""The head of REGRAB and IDA."""
 
 import zlib
 from typing import Literal
@@ -7,22 +7,9 @@ import torch
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor
 
-from relshot.relations.prototypes import METRICS, dot
-from relshot.training.graph import GraphPrior, relation_vectors
+from relshot.relations.prototypes import dot
+from relshot.training.heads.prior import GraphPrior, relation_vectors
 from relshot.training.parts import Head, Setup
-
-
-class Dot(Head):
-    metric: Literal["dot", "euclid"] | None = "dot"
-
-    def forward(self, support: Tensor, queries: Tensor, keys: list[str]) -> tuple[Tensor, Tensor]:
-        assert self.metric
-        prototypes = support.mean(dim=1)
-        return METRICS[self.metric](queries, prototypes), prototypes
-
-
-class Euclid(Dot):
-    metric = "euclid"
 
 
 def support_gradient(support: Tensor, prototypes: Tensor, temperature: float) -> Tensor:

@@ -1,0 +1,1 @@
+"""ClearRE's comparison with language models."""

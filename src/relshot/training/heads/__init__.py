@@ -1,0 +1,1 @@
+"""Heads: how an episode's supports and queries become logits."""

@@ -1,0 +1,4 @@
+# Proto with a domain discriminator (Gao et al. 2019).
+extends: proto
+alignment:
+  losses: {adversarial: 1}

@@ -1,0 +1,4 @@
+# REGRAB with a domain discriminator.
+extends: regrab
+alignment:
+  losses: {adversarial: 1}
