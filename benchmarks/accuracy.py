@@ -9,7 +9,7 @@ import typer
 
 from benchmarks.trials import TASKS, Trial, as_table, encoding_once, row, task
 from relshot import Document, Extractor, read
-from relshot.evaluation.metrics import compare, facts
+from relshot.metrics import compare, facts
 
 
 def calibration_error(gold: list[Document], results: list[Document]) -> float:

@@ -18,7 +18,7 @@ from scipy.special import expit, logit
 
 from benchmarks.trials import Trial, encoding_once, row, selection
 from relshot import Extractor
-from relshot.evaluation.metrics import facts
+from relshot.metrics import facts
 from relshot.relations.calibration import (
     THRESHOLD_RANGE,
     WEIGHTS,

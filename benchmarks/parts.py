@@ -14,7 +14,7 @@ import typer
 
 from benchmarks.trials import Trial, encoding_once, row, selection
 from relshot import Extractor
-from relshot.evaluation.metrics import facts
+from relshot.metrics import facts
 
 _GROUPS = ("own", "own one each", "wiki one", "wiki five")
 _PARTS = {

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.trials import TASKS, Trial, as_table, encoding_once, fewrel, only, row, task
 from relshot import Document
-from relshot.evaluation.metrics import compare
+from relshot.metrics import compare
 
 SIZES = (1, 5, 20, 100)
 TARGETS = (("precision", 0.5), ("precision", 0.7), ("recall", 0.3), ("recall", 0.5))

@@ -13,7 +13,7 @@ from relshot import Document, Extractor, read
 from relshot.encoding.encoder import Encoded, Encoder
 from relshot.encoding.windows import Window
 from relshot.evaluation.datasets import Datasets
-from relshot.evaluation.metrics import compare
+from relshot.metrics import compare
 
 TASKS = ("ai", "literature", "music", "politics", "science", "scierc", "fire", "semeval")
 FIELDS = Path(__file__).with_name("fields")

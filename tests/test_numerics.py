@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from relshot import Document, linear
 from relshot.encoding.encoder import Encoded
 from relshot.entities.spans import disjoint
-from relshot.evaluation.metrics import compare
+from relshot.metrics import compare
 from relshot.parallel import ordered_map, serial_blas
 from relshot.relations.decision import Proposals, all_evidence
 from relshot.relations.pairs import PairReader, places

@@ -13,9 +13,9 @@ from relshot.documents import NONE, Document
 from relshot.encoding.encoder import Encoder
 from relshot.entities.finder import Finder
 from relshot.errors import InputError
-from relshot.evaluation.metrics import facts
 from relshot.examples import check_examples
 from relshot.fitted import Fitted
+from relshot.metrics import facts
 from relshot.schema import Schema
 from relshot.scoring import Thresholds
 

@@ -89,7 +89,7 @@ def _own_method(
         metric = scorers.MetricHead(manifest.metric)
         return scorers.Prototypes(embedder(), manifest.filters, manifest.equal_lengths, metric)
     from relshot.training import scoring
-    from relshot.training.heads.saved import read_head
+    from relshot.training.saved_heads import read_head
 
     head, network = read_head(
         model, partial(scoring.saved_network, model, manifest, device, threads)

@@ -9,7 +9,7 @@ import numpy as np
 
 from relshot import names
 from relshot.documents import NONE, Document, Relation
-from relshot.evaluation.metrics import facts
+from relshot.metrics import facts
 
 Report = dict[str, Any]
 

@@ -12,10 +12,10 @@ from relshot.cli import options, terminal
 from relshot.cli.options import Inputs, Source
 from relshot.cli.results import Tally, counted
 from relshot.errors import InputError
-from relshot.evaluation.metrics import compare
 from relshot.files import replacing, writable
 from relshot.formats import jsonl
 from relshot.formats.reading import raising
+from relshot.metrics import compare
 from relshot.reports import assessment
 
 ReportPath = Annotated[

@@ -13,7 +13,7 @@ from relshot.cli.terminal import progress_bar
 from relshot.documents import Document
 from relshot.errors import InputError, Problems, quoted
 from relshot.files import is_stream
-from relshot.formats import reading, writing
+from relshot.formats import finding, reading, recognition, writing
 from relshot.formats.sources import STDIN, Wanted
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ Format = Annotated[
     Option(
         "--format",
         metavar="FORMAT",
-        help=f"The input's, if it is not recognised: {', '.join(reading.FORMATS)}.",
+        help=f"The input's, if it is not recognised: {', '.join(recognition.FORMATS)}.",
     ),
 ]
 TextColumn = Annotated[
@@ -155,7 +155,7 @@ class Inputs:
         paths, problems = [], Problems()
         for name in names:
             with problems.gather():
-                paths += reading.files(name, format)
+                paths += finding.files(name, format)
         problems.raise_any()
         return cls(paths, format, Wanted(True, text_column, id_column))
 

@@ -11,7 +11,8 @@ from relshot.errors import InputError, quoted
 from relshot.evaluation import downloads
 from relshot.evaluation.pairsets import PairSet, described, labelled, related_pairs, unlabelled
 from relshot.files import read_text
-from relshot.formats.reading import read, recognise
+from relshot.formats.reading import read
+from relshot.formats.recognition import recognise
 from relshot.relations.similar import Label
 from relshot.schema import Schema, as_schema
 

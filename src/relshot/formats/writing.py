@@ -11,7 +11,7 @@ from typing import IO, Any
 from relshot.documents import Document, Documents, as_document, each
 from relshot.errors import InputError
 from relshot.files import filling, replacing, writable
-from relshot.formats.reading import named_format
+from relshot.formats.recognition import named_format
 from relshot.formats.sources import STDIN, LeftOut, suffix
 
 # Each format's function, and its extensions.

@@ -101,9 +101,7 @@ class Component:
         return self
 
     def to_bytes(self, exclude: Iterable[str] = ()) -> bytes:
-        with tempfile.TemporaryDirectory() as folder:
-            self.to_disk(folder)
-            return Path(folder, _FILE).read_bytes()
+        return bytes(self.extractor)
 
     def from_bytes(self, content: bytes, exclude: Iterable[str] = ()) -> "Component":
         with tempfile.TemporaryDirectory() as folder:

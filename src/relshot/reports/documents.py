@@ -1,12 +1,16 @@
 """Documents as HTML: each sentence with its entities marked, and an arrow for each relation."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
-from relshot.documents import Document, Entity, Relation
 from relshot.reports import markup
 from relshot.reports.markup import text as _text
+
+if TYPE_CHECKING:  # A document shows itself with this module.
+    from relshot.documents import Document, Entity, Relation
 
 _Hues = dict[str | None, int]
 """Of the types met so far."""
@@ -65,7 +69,8 @@ def _mark(entity: Entity, text: str, hues: _Hues, *, nested: bool = False) -> st
 def _marked(text: str, start: int, end: int, entities: list[Entity], hues: _Hues) -> Iterator[str]:
     """Entities may overlap, so each stretch between their edges is marked by itself."""
     edges = sorted({start, end, *(edge for e in entities for edge in (e.start, e.end))})
-    waiting, covering = entities[::-1], list[Entity]()
+    waiting = entities[::-1]
+    covering: list[Entity] = []
     for left, right in pairwise(edges):
         while waiting and waiting[-1].start <= left:
             covering.append(waiting.pop())

@@ -13,7 +13,7 @@ from relshot.encoding.models import CHECKPOINT, CONFIG, TOKENIZER, WEIGHTS
 from relshot.errors import InputError
 from relshot.files import read_text, replacing
 from relshot.training.checkpoints import copied
-from relshot.training.heads.saved import write_head
+from relshot.training.saved_heads import write_head
 from relshot.training.trainer import Trainer
 
 RECIPE = "recipe.yaml"

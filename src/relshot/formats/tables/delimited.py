@@ -11,7 +11,7 @@ from relshot import limits
 from relshot.documents import Document
 from relshot.errors import InputError
 from relshot.formats.sources import File, LeftOut, encodable
-from relshot.formats.tables import rows
+from relshot.formats.tables import contents, rows
 
 START = re.compile(
     r'(?=.*[,;\t])("?[\w ]{0,40}"?[,;\t])*"?(text|sentence)"?([,;\t]"?[\w ]{0,40}"?)*\r?\n', re.I
@@ -43,7 +43,7 @@ def read(file: File) -> Iterator[Document]:
         first = max((cells for n, _, cells in splits if n == 1), key=len, default=[])
         raise rows.no_header(f"{file.name}, line 1", first, file)
     table = rows.Table(file, f"{file.name}, line {number}", header, lettered=True)
-    yield from rows.documents(
+    yield from contents.documents(
         table, _rows(chain(start[number:], lines), table, number, mark, header)
     )
 

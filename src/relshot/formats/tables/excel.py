@@ -9,7 +9,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from relshot.documents import Document
 from relshot.errors import InputError, quoted
 from relshot.formats.sources import File, LeftOut, encodable
-from relshot.formats.tables import rows
+from relshot.formats.tables import contents, rows
 
 _MOST_ROWS, _MOST_CHARACTERS = 1_048_575, 32_767  # below a header, and in a cell
 _WIDTHS = {"head": 28, "label": 20, "tail": 28, "sentence": 90, "document": 28}
@@ -33,7 +33,7 @@ def read(file: File) -> Iterator[Document]:
                 continue
             table = rows.Table(file, name, header.cells, lettered=True)
             below = (row for row in chain(start, found) if row.number > header.number)
-            yield from rows.documents(table, (row for row in below if table.holds_data(row)))
+            yield from contents.documents(table, (row for row in below if table.holds_data(row)))
     if refusals and len(refusals) == filled:
         raise refusals[0][1]
     if refusals:

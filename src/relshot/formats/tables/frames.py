@@ -8,7 +8,7 @@ from relshot.documents import Document
 from relshot.errors import InputError, quoted
 from relshot.formats import records
 from relshot.formats.sources import Source
-from relshot.formats.tables import rows
+from relshot.formats.tables import contents, rows
 
 _TABLES = {
     "pandas": {"DataFrame"},
@@ -72,6 +72,6 @@ def documents(
         rows.Row([*map(item.get, first)], n, f"{place}row {n}", f"{key}{n}") for n, item in numbered
     )
     # Every row of a table of documents gets its result, so that the two line up.
-    yield from rows.documents(
+    yield from contents.documents(
         table, (r for r in found if not table.examples or table.holds_data(r))
     )

@@ -1,12 +1,11 @@
 """What the rows of a table mean, whatever kind of file held them."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, time
 from typing import Any, NamedTuple
 
 from relshot import names
-from relshot.documents import Document
 from relshot.errors import InputError, quoted
 from relshot.formats.sources import Record, Source
 
@@ -117,23 +116,3 @@ class Table:
         first = row.cells[0] if filled else None
         again = isinstance(first, str) and first.strip() == self._header[0]
         return filled and not (again and [*map(_name, row.cells)] == self._header)
-
-
-def documents(table: Table, rows: Iterable[Row | Document]) -> Iterator[Document]:
-    """A `Document` among the rows stands for one that could not be read."""
-    from relshot.formats.tables import examples
-
-    if table.examples:
-        return examples.documents(table, rows)
-    return (row if isinstance(row, Document) else _text(table, row) for row in rows)
-
-
-def _text(table: Table, row: Row) -> Document:
-    record = table.record(row)
-    if not isinstance(record["text"], str | list | dict):
-        record["text"] = "" if record["text"] is None else str(record["text"])
-    if isinstance(key := record.get("id"), str):
-        record["id"] = key.strip() or None
-    if isinstance(record.get("relations"), str):  # a column of the user's own
-        record["original_relations"] = record.pop("relations")
-    return table.source.document(lambda: record, row.origin, row.default_id)

@@ -7,7 +7,7 @@ from itertools import product
 from relshot.documents import Document
 from relshot.errors import InputError
 from relshot.formats.sources import File
-from relshot.formats.tables import rows
+from relshot.formats.tables import contents, rows
 
 START = re.compile(
     r"(#.*\n\s*)*+[\w :/-]{1,60}:(?=[^\n]{0,999}\[[^\n]{1,300}?\])(?=[^\n]{0,999}\{[^\n]{1,300}?\})"
@@ -22,7 +22,7 @@ _REMEDY = "Write: label: [head] and {tail}. Put \\ before any other bracket."
 
 
 def read(file: File) -> Iterator[Document]:
-    return rows.documents(rows.Table(file, file.name, _HEADER, lettered=False), _rows(file))
+    return contents.documents(rows.Table(file, file.name, _HEADER, lettered=False), _rows(file))
 
 
 def _rows(file: File) -> Iterator[rows.Row | Document]:
