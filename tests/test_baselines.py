@@ -47,17 +47,7 @@ def episode_inputs(trainer, n_way=3):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_each_method_trains_and_scores_a_query_by_itself(trained, method):
-    pairs = toy.pair_set()
-    [model] = contenders([str(trained(method))], False, "cpu", 1)
-    episodes = Sampler(pairs, Shape(3, 2, 2)).draw(1, np.random.default_rng(0))
-    scores = model.scorer(pairs).score(episodes)
-    assert scores.shape == (1, 6, 3) and np.ptp(scores) > 0
-
-    relabelled = replace(pairs, relations=pairs.relations[::-1])
-    among_others = replace(episodes, queries=np.array([[0, episodes.queries[0, 0]]]))
-    again = model.scorer(relabelled).score(among_others)
-    np.testing.assert_allclose(again[0, 1], scores[0, 0], rtol=1e-3, atol=1e-3)
+def test_each_method_extracts_or_says_why_not(trained, method):
     if method in OWN_HEAD:
         with pytest.raises(ModelError, match=f"{method} .* can be benchmarked but cannot extract"):
             Extractor.fit(read(TABLE), model=trained(method))

@@ -83,10 +83,10 @@ def test_the_enriched_prompt_gives_the_query_only_its_context():
     support = Instance("Al feeds\nBo.", (0, 2), (9, 11))
     shown = [Shown(support, "feeds", Prompt("gives food to", ("owes", "hides", "greets")))]
     assert question(shown, Instance("Cy met Di", (7, 9), (0, 2)), ["owes", "feeds"], True) == (
-        "Sentence: Al feeds Bo.\nHead: Al\nTail: Bo\nContext: [BLANK] feeds [BLANK].\n"
-        "Description: gives food to\nHint: relation is not owes, hides or greets\nRelation: feeds\n"
-        "\nWhich relation does the head have to the tail? Answer with one of: owes; feeds.\n\n"
-        "Sentence: Cy met Di\nHead: Di\nTail: Cy\nContext: [BLANK] met [BLANK]\nRelation:"
+        "Sentence: Al feeds Bo.\nContext: [BLANK] feeds [BLANK].\nDescription: gives food to\n"
+        'Hint: relation is not owes, hides or greets\nThe relation of "Al" to "Bo" is: feeds\n\n'
+        "Sentence: Cy met Di\nContext: [BLANK] met [BLANK]\nBased on the examples above, what is "
+        'the relation of "Di" to "Cy"?\nOPTIONS:\n- owes\n- feeds'
     )
 
 
@@ -97,7 +97,7 @@ def test_a_question_depends_on_no_gold_label_and_no_other_query(rich):
     asked = list(comparison.Questioner(pairs, rich, 1)(episodes))
     relabelled = comparison.Questioner(replace(pairs, relations=pairs.relations[::-1]), rich, 1)
     assert list(relabelled(replace(episodes, queries=episodes.queries[:, :1]))) == asked
-    assert any("; ".join(names) not in text for text, names in asked)
+    assert any("\n- ".join(names) not in text for text, names in asked)
 
 
 @pytest.mark.parametrize(

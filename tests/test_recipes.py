@@ -83,7 +83,7 @@ def test_a_bad_setting_is_named(override, message):
 def test_unknown_names_list_the_known_ones():
     for arguments, message in [
         (("idaa",), "clearre-ida"),
-        (("ida", "huge"), "smoke, cpu, paper"),
+        (("ida", "huge"), "smoke, quick, cpu, paper"),
         (("ida", None, ["mlm"]), "contrastive, sinkhorn"),
     ]:
         with pytest.raises(InputError, match=message):

@@ -103,7 +103,7 @@ def test_a_journal_cut_anywhere_redoes_only_what_it_lost(tmp_path_factory, cut, 
     out = tmp_path_factory.mktemp("journal") / "out.jsonl"
     documents = [Document.from_dict(own, default_id=n) for n, own in enumerate(records(4)[3:])]
     documents.append(Document.failed(InputError("no\ntext"), "line 4", 4))
-    with pytest.raises(KeyboardInterrupt), journalled(out, {"input": "a"}, False) as journal:
+    with pytest.raises(KeyboardInterrupt), journalled(out, {"input": "a"}, True) as journal:
         list(journal.through(iter(documents), iter))
         raise KeyboardInterrupt
     [file] = out.parent.iterdir()

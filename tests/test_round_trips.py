@@ -228,7 +228,7 @@ def test_results_reach_label_studio_as_predictions(tmp_path):
 def test_brat_keeps_to_its_folder_and_spares_reviewed_work(tmp_path):
     write([{"text": "a", "id": "../x"}, {"text": "b", "id": "../x"}], tmp_path / "out", to="brat")
     assert sorted(path.name for path in tmp_path.glob("**/*.txt")) == ["_x-2.txt", "_x.txt"]
-    with pytest.raises(InputError, match="may hold reviewed work"):
+    with pytest.raises(InputError, match="may hold earlier work"):
         write("c", tmp_path / "out", to="brat")
 
 

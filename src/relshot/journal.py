@@ -21,6 +21,7 @@ from relshot.formats.jsonl import packed, unpacked
 logger = logging.getLogger(__name__)
 
 _SYNC_SECONDS = 5
+_SHORT_SECONDS = 10  # A run that stops sooner leaves nothing behind, unless it was to resume.
 
 Work = Callable[[Iterator[Document]], Iterator[Document]]
 """One result for each document, in order."""
@@ -100,7 +101,7 @@ def journalled(output: Path, run: Mapping[str, str], resume: bool) -> Iterator[J
     )
     with _alone(path.with_suffix(".lock"), output):
         discard_leftovers(output)
-        keep = False
+        keep, start = False, time.monotonic()
         try:
             with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b") as file:
                 journal = Journal(file)
@@ -108,7 +109,8 @@ def journalled(output: Path, run: Mapping[str, str], resume: bool) -> Iterator[J
                     journal.begin(run, resume, path)
                     yield journal
                 except BaseException:
-                    keep = journal.worth_keeping
+                    long = resume or time.monotonic() > start + _SHORT_SECONDS
+                    keep = journal.worth_keeping and long
                     raise
         except OSError as error:
             raise RelshotError(

@@ -89,7 +89,7 @@ def connected(address: str | None, cores: int) -> Iterator[None]:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
     try:
-        if address:
+        if address and address != "local":
             import ray
 
             ray.init(address, **quiet)

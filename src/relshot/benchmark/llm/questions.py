@@ -19,34 +19,32 @@ def question(shown: Sequence[Shown], query: Instance, options: Sequence[str], ri
     """The query has no label to give away. With `rich` it gains only its context."""
     blocks = []
     for instance, name, prompt in shown:
-        lines = _pair(instance, rich)
+        lines = _sentence(instance, rich)
         if rich:
             lines.append(f"Description: {prompt.label_text}")
-            if hint := "".join(f"{joint} {n}" for joint, n in _spaced(prompt.other_names)):
-                lines.append(f"Hint:{hint}")
-        blocks.append("\n".join([*lines, f"Relation: {name}"]))
-    task = (
-        f"Which relation does the head have to the tail? Answer with one of: {'; '.join(options)}."
-    )
-    return "\n\n".join([*blocks, task, "\n".join([*_pair(query, rich), "Relation:"])])
+            if hint := " ".join(f"{joint} {other}" for joint, other in denials(prompt.other_names)):
+                lines.append(f"Hint: {hint.replace(' , ', ', ')}")
+        blocks.append([*lines, f"The {_relation(instance)} is: {name}"])
+    asked = f"Based on the examples above, what is the {_relation(query)}?"
+    blocks.append([*_sentence(query, rich), asked, "OPTIONS:", *(f"- {n}" for n in options)])
+    return "\n\n".join("\n".join(" ".join(line.split()) for line in own) for own in blocks)
 
 
-def _spaced(names: Sequence[str]) -> list[tuple[str, str]]:
-    return [(joint if joint == "," else f" {joint}", name) for joint, name in denials(names)]
-
-
-def _pair(instance: Instance, rich: bool) -> list[str]:
+def _relation(instance: Instance) -> str:
     text, head, tail = instance
-    fields = {"Sentence": text, "Head": text[slice(*head)], "Tail": text[slice(*tail)]}
-    if rich:
-        first, second = sorted((head, tail))
-        between = text[first[1] : second[0]] + MARKERS[-1] if first[1] <= second[0] else ""
-        fields["Context"] = text[: first[0]] + MARKERS[-1] + between + text[max(head[1], tail[1]) :]
-    return [f"{title}: {' '.join(value.split())}" for title, value in fields.items()]
+    return f'relation of "{text[slice(*head)]}" to "{text[slice(*tail)]}"'
+
+
+def _sentence(instance: Instance, rich: bool) -> list[str]:
+    text, head, tail = instance
+    first, second = sorted((head, tail))
+    between = text[first[1] : second[0]] + MARKERS[-1] if first[1] <= second[0] else ""
+    context = text[: first[0]] + MARKERS[-1] + between + text[max(head[1], tail[1]) :]
+    return [f"Sentence: {text}", *[f"Context: {context}"] * rich]
 
 
 def parse(reply: str, options: Sequence[str]) -> int | None:
-    """The one option that the reply names. A name that is only part of a longer does not count."""
+    """The one option that the reply names, other than as part of a longer one."""
     said, words = _words(reply), [_words(option) for option in options]
     named = [n for n, own in enumerate(words) if own.strip() and own in said]
     rests = {n: said.replace(words[n], " ") for n in named}

@@ -15,11 +15,21 @@ _EDGE_WIDTHS = (192, 192, 96, 96)
 _FIRST_GAIN, _FIRST_VOTE = 0.1, 5
 
 
+class _GraphNorm(nn.InstanceNorm1d):
+    """Batch norm over one graph. Running statistics of the source misjudge another field's gaps."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(width, affine=True)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return super().forward(input.mT).mT
+
+
 class _Layer(nn.Module):
     def __init__(self, width: int, out: int) -> None:
         super().__init__()
         blocks = [
-            nn.Sequential(nn.Linear(*sizes, bias=False), nn.BatchNorm1d(sizes[1]), nn.LeakyReLU())
+            nn.Sequential(nn.Linear(*sizes, bias=False), _GraphNorm(sizes[1]), nn.LeakyReLU())
             for sizes in pairwise((width, *_EDGE_WIDTHS))
         ]
         self.edges = nn.Sequential(*blocks, nn.Linear(_EDGE_WIDTHS[-1], 1, bias=False))
@@ -31,9 +41,7 @@ class _Layer(nn.Module):
         first, second = torch.triu_indices(size, size, 1, device=nodes.device)
         gaps = (nodes[:, first] - nodes[:, second]).abs()
         scores = nodes.new_full((graphs, size, size), -torch.inf)
-        scores[:, first, second] = scores[:, second, first] = self.edges(gaps.flatten(0, 1)).view(
-            graphs, -1
-        )
+        scores[:, first, second] = scores[:, second, first] = self.edges(gaps)[..., 0]
         mixed: Tensor = self.mix(torch.cat([nodes, scores.softmax(dim=2) @ nodes], dim=2))
         return mixed
 
@@ -54,7 +62,7 @@ class GNN(Head):
         super().__init__()
         self.ways, width = ways, setup.width + ways
         self.layers = nn.ModuleList(_Layer(width + n * features, features) for n in range(2))
-        self.norms = nn.ModuleList(nn.BatchNorm1d(features) for _ in range(2))
+        self.norms = nn.ModuleList(_GraphNorm(features) for _ in range(2))
         self.last = _Layer(width + 2 * features, ways)
         if start_as_vote:
             self._start_as_vote()
@@ -85,7 +93,7 @@ class GNN(Head):
         known = torch.cat([marks, support.flatten(0, 1)], dim=1).expand(len(queries), -1, -1)
         nodes = torch.cat([nn.functional.pad(queries, (self.ways, 0))[:, None], known], dim=1)
         for layer, norm in zip(self.layers, self.norms, strict=True):
-            more = nn.functional.leaky_relu(norm(layer(nodes).mT).mT)
+            more = nn.functional.leaky_relu(norm(layer(nodes)))
             nodes = torch.cat([nodes, more], dim=2)
         return self.last(nodes)[:, 0, slots], support.mean(dim=1)
 
