@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import signal
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -128,3 +129,13 @@ def test_shards_read_back_whole(tmp_path, monkeypatch, to):
 
 def test_an_extractor_crosses_to_another_process_as_its_file(quick):
     assert bytes(pickle.loads(pickle.dumps(Extractor.load(quick)))) == quick.read_bytes()
+
+
+def test_an_address_without_a_cluster_is_refused_at_once(quick):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+        result = run(
+            "extract", TABLE, "--extractor", quick, "--engine", "ray", "--address", address
+        )
+    assert result.returncode == 2 and "Cannot reach Ray" in result.stderr

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import socket
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ from relshot.formats.tables.nested import FOUND, found_columns  # noqa: E402
 
 RETRIES = 3
 """Of a block, and restarts of an actor."""
+_PATIENCE = 10  # seconds
 _BLOCK = 24_000  # characters: a few seconds of work
 _ROUND = 200  # blocks an actor that are read ahead
 
@@ -90,6 +92,9 @@ def connected(address: str | None, cores: int) -> Iterator[None]:
     quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
     try:
         if address and address != "local":
+            if address != "auto":  # Ray itself would wait for many minutes.
+                host, _, port = address.rpartition(":")
+                socket.create_connection((host.strip("[]"), int(port)), _PATIENCE).close()
             import ray
 
             ray.init(address, **quiet)
@@ -98,8 +103,10 @@ def connected(address: str | None, cores: int) -> Iterator[None]:
                 import ray
 
                 ray.init("local", num_cpus=cores, include_dashboard=False, **quiet)
-    except (ConnectionError, ValueError, RuntimeError) as error:
-        remedy = "Check --address, and that the cluster runs." if address else "Use --engine local."
+    except (OSError, OverflowError, ValueError, RuntimeError) as error:
+        remedy = (
+            "Give --address HOST:PORT of a running cluster." if address else "Use --engine local."
+        )
         raise RelshotError(f"Cannot reach Ray ({_reason(error)}). {remedy}") from error
     try:
         yield
