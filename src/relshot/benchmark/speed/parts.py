@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 from statistics import median
 
-from relshot.benchmark.speed.processes import child, process_cost
+from relshot.benchmark.speed.processes import Cost, child, process_cost
 from relshot.benchmark.speed.workload import Workload, crowded, generated, merged, paragraphs, plain
 from relshot.documents import Document
 from relshot.errors import require_extra
@@ -25,24 +26,33 @@ _REPEATS = 3
 
 
 def rates(load: Workload) -> Rows:
-    """Whole `extract --examples` processes, each the median of three, beside the references."""
+    """Whole `extract --examples` processes beside the references, each the median of three."""
     yield "Run", "Sentences a second", "Times the reference", "Peak MB", "In the encoder"
-    size, given = len(load.documents), load.file(load.documents)
-    reference = None
-    for name, title in _REFERENCES.items() if find_spec("torch") else ():
-        seconds = child("references", "seconds", name, given, load.threads)
-        reference = reference or seconds
-        yield title, size / seconds, reference / seconds, None, None
+    size, texts = (
+        len(load.documents),
+        {"given": load.documents, "learned": [*plain(load.documents)]},
+    )
+    files = {title: load.file(documents) for title, documents in texts.items()}
+    references = {title: name for name, title in _REFERENCES.items() if find_spec("torch")}
+    passes: dict[str, list[float]] = {title: [] for title in references}
+    runs: dict[tuple[str, str], list[Cost]] = {key: [] for key in product(_MODELS, texts)}
     for model in _MODELS:
         process_cost("download", "--model", model)
-        for title, documents in (("given", load.documents), ("learned", [*plain(load.documents)])):
-            command = ["extract", load.file(documents), "--examples", load.examples, *load.options]
-            runs = sorted(process_cost(*command, "--model", model) for _ in range(_REPEATS))
-            seconds, peak = runs[_REPEATS // 2]
-            sample = load.file(documents[:: max(size // _LARGE, 1)])
-            share = child("interfaces", "encoder_share", model, load.examples, sample)
-            ratio = reference and reference / seconds
-            yield f"{model}, entities {title}", size / seconds, ratio, peak, f"{share:.0%}"
+    for _ in range(_REPEATS):  # by turns, so that all meet the same noise
+        for title, name in references.items():
+            passes[title].append(child("references", "seconds", name, files["given"], load.threads))
+        for (model, title), costs in runs.items():
+            options = ["--examples", load.examples, "--model", model, *load.options]
+            costs.append(process_cost("extract", files[title], *options))
+    reference = median(passes[_REFERENCES["base"]]) if passes else None
+    for title, times in passes.items():
+        yield title, size / median(times), reference and reference / median(times), None, None
+    for (model, title), costs in runs.items():
+        seconds, peak = sorted(costs)[_REPEATS // 2]
+        sample = load.file(texts[title][:: max(size // _LARGE, 1)])
+        share = child("interfaces", "encoder_share", model, load.examples, sample)
+        ratio = reference and reference / seconds
+        yield f"{model}, entities {title}", size / seconds, ratio, peak, f"{share:.0%}"
 
 
 def start(load: Workload) -> Rows:

@@ -13,7 +13,7 @@ from relshot.encoding import cache, models
 from relshot.formats import read
 
 _BATCH = 32
-_TIMED = 24  # batches, spread evenly over the lengths
+_TIMED = 8  # batches, spread evenly over the lengths
 _MARKERS = 4
 
 
