@@ -76,7 +76,7 @@ def features(load: Workload) -> Rows:
         ("--window 2", load.fitted("--window", 2), paragraphs(large, _PARAGRAPH), _PARAGRAPH),
     ]
     train = ["train", "proto", "--train", load.file(large), "--threads", load.threads]
-    steps, costs, folder = (1, 21), [], load.scratch
+    steps, costs, folder = (1, 101), [], load.scratch
     for count in steps if find_spec("torch") else ():
         options = ["--set", f"episodes.steps={count}", "-o", folder := load.place("")]
         costs.append(process_cost(*train, *options).seconds)
@@ -93,7 +93,7 @@ def features(load: Workload) -> Rows:
         yield title, [sentences, sentences * len(documents)], in_python, whole, *others
     yield from _other_features(load, [large[:10], large[:100]], [large[:10], large])
     if costs:
-        yield "Training, 1 / 21 steps", [32 * n for n in steps], None, costs, None, None
+        yield "Training, 1 / 101 steps", [32 * n for n in steps], None, costs, None, None
 
 
 def _other_features(
